@@ -1,0 +1,138 @@
+// Package postgres opens connections that cannot hang, and has the few helpers that batch SQL needs.
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
+)
+
+const (
+	statementTimeout = 2 * time.Minute
+	// ioTimeout ends a wait for a frozen server, which a context cannot: pq only sends it a cancel request.
+	ioTimeout = statementTimeout + 10*time.Second
+	poolSize  = 8
+)
+
+// Open returns a pool for the URL. It connects when first used.
+func Open(url string) (*sqlx.DB, error) {
+	config, err := pq.NewConfig(url)
+	if err != nil {
+		// pq's error quotes the URL, password included.
+		return nil, errors.New("not a PostgreSQL URL such as postgres://user@host/name?sslmode=verify-full, or a PG variable in the environment is unsupported")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 5 * time.Second
+	}
+	config.FallbackApplicationName = "dfoimport"
+	settings := map[string]string{
+		"statement_timeout": fmt.Sprint(statementTimeout.Milliseconds()),
+		// Frees the locks of a copy that froze or lost its network, in time for another to take over.
+		"idle_in_transaction_session_timeout": "15s",
+		// Compiling takes longer than any of our statements.
+		"jit": "off",
+	}
+	maps.Copy(settings, config.Runtime)
+	config.Runtime = settings
+	connector, err := pq.NewConnectorConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	connector.Dialer(dialer{})
+	db := sqlx.NewDb(sql.OpenDB(connector), "postgres")
+	db.SetMaxOpenConns(poolSize)
+	db.SetMaxIdleConns(poolSize)
+	return db, nil
+}
+
+// Transact commits what work does, or none of it. A commit that fails may still have happened.
+func Transact(ctx context.Context, db *sqlx.DB, work func(*sqlx.Tx) error) error {
+	tx, err := db.BeginTxx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // Does nothing after a commit.
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// IsBadData reports whether the server refused a value, so that trying again cannot help.
+func IsBadData(err error) bool {
+	refusal := pq.As(err)
+	return refusal != nil && slices.Contains([]string{"21", "22", "23", "54", "P0"}, string(refusal.Code.Class()))
+}
+
+// Isolate runs write on all items. If some are refused it halves the batch until they are alone, and
+// gives each to reject with an error that quotes no value.
+func Isolate[T any](items []T, write func([]T) error, reject func(T, error) error) error {
+	err := write(items)
+	if !IsBadData(err) {
+		return err
+	}
+	if len(items) == 1 {
+		refusal := pq.As(err)
+		return reject(items[0], fmt.Errorf("the database refused the data: %s %s %s", refusal.Code.Name(), refusal.Table, refusal.Constraint))
+	}
+	if err := Isolate(items[:len(items)/2], write, reject); err != nil {
+		return err
+	}
+	return Isolate(items[len(items)/2:], write, reject)
+}
+
+type dialer struct{}
+
+func (d dialer) Dial(network, address string) (net.Conn, error) {
+	return d.DialContext(context.Background(), network, address)
+}
+
+func (d dialer) DialTimeout(network, address string, timeout time.Duration) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	return d.DialContext(ctx, network, address)
+}
+
+func (dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	keepAlive := net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 3}
+	conn, err := (&net.Dialer{KeepAliveConfig: keepAlive}).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return &deadlineConn{Conn: conn}, nil
+}
+
+// deadlineConn gives each read and write ioTimeout, except while pq has set a deadline for connecting.
+type deadlineConn struct {
+	net.Conn
+	connecting bool
+}
+
+func (c *deadlineConn) SetDeadline(t time.Time) error {
+	c.connecting = !t.IsZero()
+	return c.Conn.SetDeadline(t)
+}
+
+func (c *deadlineConn) Read(p []byte) (int, error) {
+	c.extend()
+	return c.Conn.Read(p)
+}
+
+func (c *deadlineConn) Write(p []byte) (int, error) {
+	c.extend()
+	return c.Conn.Write(p)
+}
+
+func (c *deadlineConn) extend() {
+	if !c.connecting {
+		_ = c.Conn.SetDeadline(time.Now().Add(ioTimeout)) // If it fails, so does the I/O that follows.
+	}
+}
