@@ -1,0 +1,154 @@
+package intermediate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"dfoimport/internal/calendar"
+)
+
+// Change is one value that differs between two records. A value that is missing is "".
+type Change struct {
+	Field string `json:"field"`
+	Old   string `json:"old"`
+	New   string `json:"new"`
+}
+
+func (c Change) String() string {
+	return c.Field + ": " + cmp.Or(c.Old, "(none)") + " → " + cmp.Or(c.New, "(none)")
+}
+
+// The fields of a Change that hold national ids.
+const (
+	nationalIDField = "ids.NO_BIRTHNO"
+	passportField   = "ids.PASSNR"
+)
+
+// MaskChanges returns the changes with national ids and passport numbers hidden.
+func MaskChanges(changes []Change) []Change {
+	changes = slices.Clone(changes)
+	for i, c := range changes {
+		if c.Field == nationalIDField || c.Field == passportField {
+			changes[i].Old, changes[i].New = Mask(c.Old), Mask(c.New)
+		}
+	}
+	return changes
+}
+
+// Masked returns the record with its national id and passport number hidden.
+func (r *Record) Masked() *Record {
+	masked := *r
+	masked.IDs.NationalID, masked.IDs.Passport = Mask(r.IDs.NationalID), Mask(r.IDs.Passport)
+	return &masked
+}
+
+// Diff lists every value that differs, apart from the date that the records hold for.
+func Diff(before, after *Record) []Change {
+	var d differ
+	d.flag("active", before.Active, after.Active)
+	d.text("blocked", string(before.Blocked), string(after.Blocked))
+	d.date("next_change", before.NextChange, after.NextChange)
+	d.text("first_name", before.FirstName, after.FirstName)
+	d.text("last_name", before.LastName, after.LastName)
+	d.date("birth_date", before.BirthDate, after.BirthDate)
+	d.text("gender", string(before.Gender), string(after.Gender))
+	d.text(nationalIDField, before.IDs.NationalID, after.IDs.NationalID)
+	d.text(passportField, before.IDs.Passport, after.IDs.Passport)
+	d.text("contacts.PHONE", before.Contacts.Phone, after.Contacts.Phone)
+	d.text("contacts.MOBILE", before.Contacts.Mobile, after.Contacts.Mobile)
+	d.text("contacts.PRIVATEMOBILE", before.Contacts.PrivateMobile, after.Contacts.PrivateMobile)
+	d.text("titles.WORKTITLE.nb", before.Titles.Work.NB, after.Titles.Work.NB)
+	d.text("titles.WORKTITLE.en", before.Titles.Work.EN, after.Titles.Work.EN)
+	d.text("titles.PERSONALTITLE.nb", before.Titles.Personal.NB, after.Titles.Personal.NB)
+	d.text("titles.PERSONALTITLE.en", before.Titles.Personal.EN, after.Titles.Personal.EN)
+	d.text("main_position", before.MainPosition.String(), after.MainPosition.String())
+	d.affiliations(before.Affiliations, after.Affiliations)
+	diffList(&d, "leader_of", before.LeaderOf, after.LeaderOf)
+	d.flag("reserved", before.Reserved, after.Reserved)
+	if !maps.Equal(before.Extra, after.Extra) {
+		names := slices.AppendSeq(slices.Collect(maps.Keys(before.Extra)), maps.Keys(after.Extra))
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			d.text("extra."+name, before.Extra[name], after.Extra[name])
+		}
+	}
+	diffList(&d, "problems", before.Problems, after.Problems)
+	diffList(&d, "recheck_on", before.RecheckOn, after.RecheckOn)
+	return d
+}
+
+func (p Problem) String() string { return string(p.Code) + " " + p.Detail }
+
+// Period writes an inclusive period whose bounds may be open.
+func Period(from, through calendar.Date) string { return from.String() + ".." + through.String() }
+
+type differ []Change
+
+func (d *differ) text(field, before, after string) {
+	if before != after {
+		*d = append(*d, Change{field, before, after})
+	}
+}
+
+func (d *differ) flag(field string, before, after bool) {
+	d.text(field, strconv.FormatBool(before), strconv.FormatBool(after))
+}
+
+func (d *differ) date(field string, before, after calendar.Date) {
+	if before != after {
+		d.text(field, before.String(), after.String())
+	}
+}
+
+func diffList[T comparable](d *differ, field string, before, after []T) {
+	join := func(values []T) string {
+		texts := make([]string, len(values))
+		for i, value := range values {
+			texts[i] = fmt.Sprint(value)
+		}
+		return strings.Join(texts, ", ")
+	}
+	if !slices.Equal(before, after) {
+		d.text(field, join(before), join(after))
+	}
+}
+
+// affiliations pairs the periods of each position in order.
+func (d *differ) affiliations(before, after []Affiliation) {
+	whole := func(a Affiliation) string { return a.String() + " " + Period(a.Start, a.End) }
+	field := func(a Affiliation) string { return "affiliations." + a.Position.String() }
+	before = slices.Clone(before)
+	for _, now := range after {
+		i := slices.IndexFunc(before, func(a Affiliation) bool { return a.Position == now.Position })
+		if i < 0 {
+			d.text(field(now), "", whole(now))
+			continue
+		}
+		if before[i] != now {
+			d.affiliation(field(now)+".", before[i], now)
+		}
+		before = slices.Delete(before, i, i+1)
+	}
+	for _, was := range before {
+		d.text(field(was), whole(was), "")
+	}
+}
+
+func (d *differ) affiliation(prefix string, before, after Affiliation) {
+	d.text(prefix+"type", before.Type, after.Type)
+	d.text(prefix+"status", before.Status, after.Status)
+	d.text(prefix+"stedkode", string(before.Stedkode), string(after.Stedkode))
+	d.text(prefix+"org_unit", before.OrgUnit.String(), after.OrgUnit.String())
+	d.flag(prefix+"main", before.Main, after.Main)
+	d.date(prefix+"start", before.Start, after.Start)
+	d.date(prefix+"end", before.End, after.End)
+	d.date(prefix+"active_from", before.ActiveFrom, after.ActiveFrom)
+	d.date(prefix+"active_through", before.ActiveThrough, after.ActiveThrough)
+	d.flag(prefix+"active", before.Active, after.Active)
+	d.flag(prefix+"kept", before.Kept, after.Kept)
+	d.flag(prefix+"held", before.Held, after.Held)
+}
