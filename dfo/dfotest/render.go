@@ -1,0 +1,150 @@
+package dfotest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
+)
+
+// object writes a JSON object in one of the shapes that DFØ has sent. The shape follows from the id.
+type object struct {
+	json  []byte
+	raw   map[string]string
+	shape intermediate.ID
+}
+
+func newObject(shape intermediate.ID, raw map[string]string) *object {
+	return &object{json: make([]byte, 0, 1200), raw: raw, shape: shape}
+}
+
+func (o *object) put(name, value string) {
+	if _, replaced := o.raw[name]; !replaced && value != "" {
+		o.json = append(append(append(append(o.json, `,"`...), name...), `":`...), value...)
+	}
+}
+
+func (o *object) text(name, value string) {
+	if quoted, _ := jsontext.AppendQuote(nil, value); value != "" || o.shape%2 == 0 {
+		o.put(name, string(quoted))
+	} else {
+		o.put(name, "null")
+	}
+}
+
+func (o *object) number(name string, value int) {
+	if o.shape%3 == 0 || value == 0 {
+		o.text(name, strings.TrimPrefix(strconv.Itoa(value), "0"))
+	} else {
+		o.put(name, strconv.Itoa(value))
+	}
+}
+
+func (o *object) date(name string, date calendar.Date, none string) {
+	if text := cmp.Or(date.String(), none); o.shape%7 == 0 && text != "" {
+		o.text(name, text+"T00:00:00.0000000+00:00")
+	} else {
+		o.text(name, text)
+	}
+}
+
+func (o *object) list(name string, items []string) {
+	switch {
+	case len(items) == 0 && o.shape%2 == 0:
+		o.put(name, "[null]")
+	case len(items) == 1 && o.shape%5 == 0:
+		o.put(name, items[0])
+	default:
+		o.put(name, "["+strings.Join(items, ",")+"]")
+	}
+}
+
+func (o *object) String() string {
+	raw := o.raw
+	o.raw = nil
+	for _, name := range slices.Sorted(maps.Keys(raw)) {
+		o.put(name, raw[name])
+	}
+	return "{" + string(o.json[1:]) + "}"
+}
+
+const noEnd = "9999-12-31"
+
+// unusedFields gives an answer its real size, and a test something that must never be stored.
+const unusedFields = `"NO","brukerident":"PROVE","dfoBrukerident":"9900PROVE","sluttarsak":null,"dellonnsprosent":"100.00",` +
+	`"pdo":"9900","jurBedriftsnummer":999999999,"portaltilgang":true,"turnustilgang":false,"tjenestetelefon":"23000000",` +
+	`"privatTelefonnummer":null,"epost":"prove@example.org","privatPostadresse":"Skjultgata 7","privatPostnr":"0001",` +
+	`"privatPoststed":"Fabelvik","endretDato":"2020-01-01","endretKlokkeslett":"08:00:00","endretInfotype":"0001","endretAv":"HR"`
+
+// JSON returns the employee as DFØ shows it on a day.
+func (e Employee) JSON(day calendar.Date) string {
+	o := newObject(e.ID, e.Raw)
+	o.text("id", fmt.Sprintf("%08d", e.ID))
+	o.text("fornavn", e.FirstName)
+	o.text("etternavn", e.LastName)
+	o.put("fnr", strconv.Quote(e.NationalID))
+	var passports, secondary []string
+	if e.Passport != "" {
+		passports = append(passports, `{"idType":"02","idLand":"SE","idNr":`+strconv.Quote(e.Passport)+`}`)
+	}
+	o.list("annenId", passports)
+	o.date("fdato", e.BirthDate, "")
+	o.text("kjonn", e.Gender)
+	o.text("tittel", e.Title)
+	o.text("telefonnummer", e.Phone)
+	o.text("mobilnummer", e.Mobile)
+	o.text("mobilPrivat", e.PrivateMobile)
+	o.put("lederflagg", strconv.FormatBool(e.Leader))
+	o.put("reservasjonPublisering", strconv.FormatBool(e.Reserved))
+	o.put("eksternbruker", "true")
+	o.text("eksternIdent", "u"+e.ID.String()+"@example.org")
+	main := e.MainOn(day)
+	o.text("kostnadssted", strconv.Itoa(main.Unit))
+	o.text("medarbeidergruppe", strconv.Itoa(main.Group))
+	o.number("medarbeiderundergruppe", main.Subgroup)
+	o.date("startdato", e.Start, "")
+	o.date("sluttdato", e.End, noEnd)
+	o.number("stillingId", int(main.Position))
+	o.number("organisasjonId", main.Unit)
+	for _, job := range e.Secondary {
+		period := newObject(e.ID, nil)
+		period.number("stillingId", int(job.Position))
+		period.date("startdato", job.Start, "")
+		period.date("sluttdato", job.End, noEnd)
+		secondary = append(secondary, period.String())
+	}
+	o.list("tilleggsstilling", secondary)
+	o.put("landkode", unusedFields)
+	return o.String()
+}
+
+func (j Job) json(holders []string) string {
+	o := newObject(j.Position, j.Raw)
+	o.number("id", int(j.Position))
+	o.number("stillingskode", j.Code)
+	o.put("stillingstittel", `"0000 Stilling","stillingsnavn":"Stilling","yrkeskode":"2310000","yrkeskodetekst":"Yrke"`)
+	o.number("organisasjonId", j.Unit)
+	o.list("innehaver", holders)
+	var categories []string
+	if j.Category != 0 {
+		categories = append(categories, `{"stillingskatId":`+strconv.Itoa(j.Category)+
+			`,"stillingskatBetegn":"Kategori","stillingskatStartdato":"2000-01-01","stillingskatSluttdato":"9999-12-31"}`)
+	}
+	o.list("stillingskat", categories)
+	return o.String()
+}
+
+func holderJSON(e *Employee, job Job) string {
+	o := newObject(e.ID, nil)
+	o.text("innehaverAnsattnr", fmt.Sprintf("%08d", e.ID))
+	o.date("innehaverStartdato", job.Start, "")
+	o.date("innehaverSluttdato", cmp.Or(job.End, e.End), noEnd)
+	return o.String()
+}

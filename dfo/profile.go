@@ -1,0 +1,213 @@
+package dfo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"dfoimport/intermediate"
+	"dfoimport/internal/lenient"
+	"dfoimport/internal/table"
+	"dfoimport/internal/yamlfile"
+	"dfoimport/orgreg"
+)
+
+const (
+	maxStartGrace = 366
+	// maxEndGrace is how long DFØ shows a leaver.
+	maxEndGrace = 30
+)
+
+// Profile is all that differs between institutions.
+type Profile struct {
+	Institution string
+	Grace       intermediate.Grace
+	OrgregKeys  orgreg.Keys
+	// Extra maps a name in the record to a field of the employee.
+	Extra map[string]string
+
+	requireExternalUser bool
+	groups, codes       roles
+	categories          roles
+	workTitles          titles
+	personalTitles      titles
+}
+
+// roles maps a normalised code to its role. The zero Role is an explicit "none".
+type roles map[string]intermediate.Role
+
+type titles map[string]intermediate.Title
+
+// ExtraFields returns the fields of the employee that Extra names.
+func (p *Profile) ExtraFields() []string { return slices.Collect(maps.Values(p.Extra)) }
+
+type profileFile struct {
+	Institution         string            `yaml:"institution"`
+	StartGraceDays      int               `yaml:"start_grace_days"`
+	EndGraceDays        int               `yaml:"end_grace_days"`
+	RequireExternalUser bool              `yaml:"require_eksternbruker"`
+	EmployeeGroups      map[string]string `yaml:"employee_groups"`
+	PositionCodes       string            `yaml:"position_codes"`
+	Categories          map[string]string `yaml:"categories"`
+	PersonalTitles      string            `yaml:"personal_titles"`
+	OrgregKeys          struct {
+		DFOID    string `yaml:"dfo_id"`
+		Stedkode string `yaml:"stedkode"`
+	} `yaml:"orgreg_keys"`
+	Extra map[string]string `yaml:"extra"`
+}
+
+var (
+	namePattern    = regexp.MustCompile(`^[\pL\pN_.-]{1,64}$`)
+	groupPattern   = regexp.MustCompile(`^[\pL\pN]+/[\pL\pN]+$`)
+	numberPattern  = regexp.MustCompile(`^\d+$`)
+	forbiddenExtra = regexp.MustCompile(`(?i)^(fnr|annenId)$|adresse|postnr|poststed`)
+)
+
+// LoadProfile reads a profile and its tables, and reports all their mistakes at once.
+func LoadProfile(path string) (*Profile, error) {
+	var in profileFile
+	file, err := yamlfile.Read(path, &in)
+	if err != nil {
+		return nil, err
+	}
+	profile := &Profile{
+		Institution: in.Institution, Grace: intermediate.Grace{Start: in.StartGraceDays, End: in.EndGraceDays},
+		Extra: in.Extra, requireExternalUser: in.RequireExternalUser,
+		groups:     readRoles(file, "employee_groups", in.EmployeeGroups, groupKey),
+		categories: readRoles(file, "categories", in.Categories, numberKey),
+		codes:      roles{}, workTitles: titles{}, personalTitles: titles{},
+	}
+	if !namePattern.MatchString(in.Institution) {
+		file.Reject("institution", errors.New("must be a short name without spaces, such as uio"))
+	}
+	if in.StartGraceDays < 0 || in.StartGraceDays > maxStartGrace {
+		file.Reject("start_grace_days", fmt.Errorf("must be from 0 to %d", maxStartGrace))
+	}
+	if in.EndGraceDays < 0 || in.EndGraceDays > maxEndGrace {
+		file.Reject("end_grace_days", fmt.Errorf("must be from 0 to %d, since DFØ forgets a leaver after that", maxEndGrace))
+	}
+	if profile.OrgregKeys.DFOID, err = orgreg.ParseKeyType(in.OrgregKeys.DFOID); err != nil {
+		file.Reject("orgreg_keys.dfo_id", err)
+	}
+	if profile.OrgregKeys.Stedkode, err = orgreg.ParseKeyType(in.OrgregKeys.Stedkode); err != nil {
+		file.Reject("orgreg_keys.stedkode", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.Extra)) {
+		if !namePattern.MatchString(name) || !namePattern.MatchString(in.Extra[name]) {
+			file.Reject("extra."+name, errors.New("must be a name and a field of the employee, such as feide_id: eksternIdent"))
+		} else if forbiddenExtra.MatchString(in.Extra[name]) {
+			file.Reject("extra."+name, fmt.Errorf("may not name %s: addresses and national ids are not extra fields", in.Extra[name]))
+		}
+	}
+	if in.PositionCodes != "" {
+		file.Include(profile.readPositionCodes(file.Resolve(in.PositionCodes)))
+	}
+	if in.PersonalTitles != "" {
+		file.Include(profile.readPersonalTitles(file.Resolve(in.PersonalTitles)))
+	}
+	if err := file.Err(); err != nil {
+		return nil, err
+	}
+	return profile, nil
+}
+
+func readRoles(file *yamlfile.File, section string, in map[string]string, normalise func(string) (string, error)) roles {
+	out := roles{}
+	for _, written := range slices.Sorted(maps.Keys(in)) {
+		key, keyErr := normalise(written)
+		role, err := parseRole(in[written])
+		if earlier, repeated := out[key]; err == nil && repeated && earlier != role {
+			err = fmt.Errorf("is the same code as %s, which has another affiliation", key)
+		}
+		if err = cmp.Or(keyErr, err); err != nil {
+			file.Reject(section+"."+written, err)
+		}
+		out[key] = role
+	}
+	return out
+}
+
+func groupKey(text string) (string, error) {
+	group, subgroup, _ := strings.Cut(text, "/")
+	key := lenient.Of(group).Code() + "/" + lenient.Of(subgroup).Code()
+	if !groupPattern.MatchString(key) {
+		return key, errors.New("must be medarbeidergruppe/medarbeiderundergruppe, such as 9/93")
+	}
+	return key, nil
+}
+
+// numberFormatting is what a spreadsheet adds to a whole number: decimals that are zero, and digit grouping.
+var numberFormatting = regexp.MustCompile(`[.,]00?$|[\s\pZ]|[.,'](\d{3})`)
+
+func numberKey(text string) (string, error) {
+	key := lenient.Of(numberFormatting.ReplaceAllString(text, "$1")).Code()
+	if !numberPattern.MatchString(key) || strings.ContainsAny(text, "eE") {
+		return key, fmt.Errorf("%q is not a whole number written in full", text)
+	}
+	return key, nil
+}
+
+func parseRole(text string) (intermediate.Role, error) {
+	if strings.EqualFold(strings.TrimSpace(text), "none") {
+		return intermediate.Role{}, nil
+	}
+	kind, status, _ := strings.Cut(text, "/")
+	role := intermediate.Role{Type: strings.ToUpper(lenient.Clean(kind)), Status: strings.ToLower(lenient.Clean(status))}
+	if (role.Type != intermediate.Employed && role.Type != intermediate.Associated) || !namePattern.MatchString(role.Status) {
+		return role, fmt.Errorf("%q must be ANSATT/status, TILKNYTTET/status or none", text)
+	}
+	return role, nil
+}
+
+func (p *Profile) readPositionCodes(path string) error {
+	seen := repeats{}
+	return table.Read(path, []string{"code", "affiliation", "title_nb", "title_en"}, func(row table.Row) error {
+		code, err := numberKey(row.Cell("code"))
+		if err != nil {
+			return fmt.Errorf("code: %w", err)
+		}
+		// An empty affiliation leaves the choice to the category.
+		if affiliation := row.Cell("affiliation"); affiliation != "" {
+			if p.codes[code], err = parseRole(affiliation); err != nil {
+				return fmt.Errorf("affiliation: %w", err)
+			}
+		}
+		p.workTitles[code] = titleOf(row)
+		return seen.check("code", code, row)
+	})
+}
+
+func (p *Profile) readPersonalTitles(path string) error {
+	seen := repeats{}
+	return table.Read(path, []string{"tittel", "title_nb", "title_en"}, func(row table.Row) error {
+		if row.Cell("tittel") == "" {
+			return errors.New("tittel: is empty")
+		}
+		p.personalTitles[row.Cell("tittel")] = titleOf(row)
+		return seen.check("tittel", row.Cell("tittel"), row)
+	})
+}
+
+// titleOf joins the lines of a cell that has several.
+func titleOf(row table.Row) intermediate.Title {
+	line := func(column string) string { return strings.ReplaceAll(row.Cell(column), "\n", " ") }
+	return intermediate.Title{NB: line("title_nb"), EN: line("title_en")}
+}
+
+// repeats finds rows that contradict an earlier one. A plain copy is harmless.
+type repeats map[string]table.Row
+
+func (r repeats) check(column, key string, row table.Row) error {
+	earlier, repeated := r[key]
+	if !repeated {
+		r[key] = row
+	} else if titleOf(earlier) != titleOf(row) || !strings.EqualFold(earlier.Cell("affiliation"), row.Cell("affiliation")) {
+		return fmt.Errorf("%s: %s is also on line %d, with other values", column, key, earlier.Line)
+	}
+	return nil
+}
