@@ -1,0 +1,102 @@
+package hrimport
+
+import (
+	"slices"
+
+	"dfoimport/intermediate"
+)
+
+// Cause is a kind of trouble that needs a person. Every gap in a record is one.
+type Cause string
+
+// The causes that are not gaps.
+const (
+	OrgregRefused    Cause = "orgreg-refused"
+	FailingForADay   Cause = "failing"
+	SharedNationalID Cause = "shared-national-id"
+
+	IDsConflict        Cause = "cerebrum-ids-conflict"
+	TwoEmployeeNumbers Cause = "cerebrum-two-employee-numbers"
+	CannotCreate       Cause = "cerebrum-cannot-create"
+	WriteRefused       Cause = "cerebrum-write-refused"
+	MissingUnit        Cause = "cerebrum-missing-unit"
+	MissingCode        Cause = "cerebrum-missing-code"
+	MailAddress        Cause = "cerebrum-mail-address"
+	Leftover           Cause = "cerebrum-leftover"
+)
+
+// Case is one piece of trouble. Its subject is the code, unit or id to mend, and may affect many people.
+type Case struct {
+	Cause   Cause
+	Subject string
+	// Detail is what differs between the people in it.
+	Detail string
+}
+
+// Name is how an operator refers to the case.
+func (c Case) Name() string { return string(c.Cause) + ":" + c.Subject }
+
+// Who has the next move.
+const (
+	Nobody   = "nobody"
+	HR       = "HR"
+	Operator = "the dfoimport operator"
+	Orgreg   = "the Orgreg editor"
+	Cerebrum = "the Cerebrum administrator"
+)
+
+// Advice says what a cause means, and who does what about it.
+type Advice struct {
+	Cause   Cause  `json:"-"`
+	Meaning string `json:"meaning"`
+	Whose   string `json:"whose_move"`
+	Remedy  string `json:"remedy"`
+}
+
+// advice is ordered worst first.
+var advice = []Advice{
+	{FailingForADay, "The fetch has failed for over a day, so the record may be out of date.", Operator,
+		"Read the error with `dfoimport explain`, run `dfoimport check`, and take it to DFØ if it is theirs."},
+	{OrgregRefused, "Orgreg's list was refused, so new and changed units do not arrive.", Orgreg,
+		"Restore the units in Orgreg. If they are meant to be gone, run `dfoimport sync --accept-orgreg`."},
+	{IDsConflict, "The employee's ids point to more than one person in Cerebrum, so nothing is written.", Cerebrum,
+		"Join the persons, or correct the wrong id."},
+	{TwoEmployeeNumbers, "The person in Cerebrum already has another employee number that is active.", HR,
+		"End one of the employments in DFØ, or correct the national id."},
+	{CannotCreate, "A new person needs a birth date, and a national id or passport.", HR,
+		"Enter what is missing in DFØ."},
+	{WriteRefused, "Cerebrum's database refused this person's rows.", Cerebrum,
+		"Look at the constraint that the detail names. The write is retried by itself."},
+	{Cause(intermediate.UnmappedPosition), "The profile knows neither the position's code nor its category.", Operator,
+		"Add the code to the position_codes table, restart the daemon and run `dfoimport remap`. If the position has no code, HR enters one."},
+	{Cause(intermediate.UnknownUnit), "Orgreg gives this DFØ unit no stedkode, or several.", Orgreg,
+		"Give one valid unit in Orgreg this DFØ id and a stedkode. Its people then follow by themselves."},
+	{Cause(intermediate.PositionWithoutUnit), "The position has no unit in DFØ.", HR, "Link the position to a unit."},
+	{Cause(intermediate.VacantPosition), "DFØ calls the employee's position vacant.", HR, "Enter the employee as its holder."},
+	{Cause(intermediate.UndatedPosition), "The start or end date of the position cannot be read.", HR, "Correct the date in DFØ."},
+	{Cause(intermediate.UnreadablePosition), "The id of one of the employee's positions cannot be read.", HR,
+		"Enter the position again, or report the answer to DFØ."},
+	{MissingUnit, "Cerebrum lacks this unit, so affiliations and leader groups there are not written.", Cerebrum,
+		"Run Cerebrum's own Orgreg import. The write is retried by itself."},
+	{MissingCode, "Cerebrum lacks this affiliation status, so affiliations with it are not written.", Cerebrum,
+		"Add the code to Cerebrum, or correct the profile."},
+	{SharedNationalID, "Several current employees have one national id.", HR,
+		"Correct the national id, or end one of the employments."},
+	{Leftover, "A live SAP affiliation in a retired unit has nothing from DFØ to replace it.", Cerebrum,
+		"Register the person in DFØ or the guest system and end the SAP affiliation, or just end it."},
+	{MailAddress, "A name or account type changed for an account with a mail spread. Its addresses were not recomputed.", Cerebrum,
+		"Update the account's addresses in Cerebrum, then run `dfoimport cases close`."},
+}
+
+// Rank is 0 for the worst cause.
+func (c Cause) Rank() int {
+	return slices.IndexFunc(advice, func(a Advice) bool { return a.Cause == c })
+}
+
+// Advice returns what to do about the cause.
+func (c Cause) Advice() Advice {
+	if rank := c.Rank(); rank >= 0 {
+		return advice[rank]
+	}
+	return Advice{Cause: c}
+}
