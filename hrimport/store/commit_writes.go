@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"dfoimport/dfo"
+	"dfoimport/intermediate"
+	"dfoimport/internal/postgres"
+)
+
+// writes gathers a batch's rows, so that each table takes one statement.
+type writes struct {
+	people, done postgres.Columns
+	due          dueTimes
+	cases        caseChanges
+}
+
+func (w *writes) add(result *Result) error {
+	if result.Outcome == Deferred || result.Outcome == Failed {
+		return nil
+	}
+	if result.Ticket.Number != 0 {
+		w.done.Add(dfo.Employees, result.ID, result.Ticket.Number, result.Ticket.Drawn)
+	}
+	record, before := result.Record, result.before
+	if record == nil {
+		return nil
+	}
+	if !record.NextChange.IsZero() {
+		w.due.add(dfo.Subject{Kind: dfo.Employees, ID: result.ID}, record.NextChange.Midnight(), returnAllowance, true)
+	}
+	if len(result.Cases) > 0 || (before.decoded != nil && len(before.decoded.Problems) > 0) {
+		w.cases.replace(result.ID, result.Cases)
+	}
+
+	snapshot, source, err := result.Source, before.Source, error(nil)
+	if snapshot == nil {
+		snapshot, err = dfo.DecodeSnapshot(source)
+	} else {
+		source, err = snapshot.Encode()
+	}
+	changed := len(result.Changes) > 0
+	if err != nil || (!changed && slices.Equal(source, before.Source)) {
+		return err
+	}
+	encoded, err := record.Encode()
+	positions, units := snapshot.References()
+	for _, a := range record.Affiliations {
+		positions, units = append(positions, a.Position), append(units, a.OrgUnit)
+	}
+	var keptTime *time.Time
+	if !changed {
+		keptTime = before.ChangedAt
+	}
+	w.people.Add(result.ID, nullText(record.IDs.NationalID), nullText(record.IDs.Passport), record.Name(), foldName(record.Name()),
+		record.Active, record.IsCurrent(), record.NextChange, idSet(positions), idSet(units), string(encoded), string(source),
+		changed, storable(result.Cause), keptTime)
+	return err
+}
+
+func (w *writes) apply(ctx context.Context, tx *sqlx.Tx) error {
+	err := w.people.Exec(ctx, tx, `
+		WITH batch AS (
+			SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::bool[], $7::bool[], $8::date[],
+			                     $9::text[], $10::text[], $11::text[], $12::text[], $13::bool[], $14::text[], $15::timestamptz[])
+			AS b (id, national_id, passport, name, folded_name, active, current, next_change, positions, org_units, record, source, changed, cause, changed_at)
+		), stored AS (
+			INSERT INTO people (id, national_id, passport, name, folded_name, active, current, next_change, positions, org_units, record, source, changed_at)
+			SELECT id, national_id, passport, name, folded_name, active, current, next_change, positions::bigint[], org_units::bigint[], record, source,
+			       coalesce(changed_at, now()) FROM batch
+			ON CONFLICT (id) DO UPDATE SET
+				(national_id, passport, name, folded_name, active, current, next_change, positions, org_units, record, source, changed_at) =
+				(excluded.national_id, excluded.passport, excluded.name, excluded.folded_name, excluded.active, excluded.current, excluded.next_change,
+				 excluded.positions, excluded.org_units, excluded.record, excluded.source, excluded.changed_at)
+		)
+		INSERT INTO versions (person, cause, record, source) SELECT id, cause, record, source FROM batch WHERE changed`)
+	if err != nil {
+		return err
+	}
+	if err := w.cases.apply(ctx, tx, importOrigin); err != nil {
+		return err
+	}
+	if err := w.due.plan(ctx, tx); err != nil {
+		return err
+	}
+	return finish(ctx, tx, &w.done)
+}
+
+// idSet writes an array literal, since unnest cannot give one array to each row.
+func idSet(ids []intermediate.ID) string {
+	slices.Sort(ids)
+	var texts []string
+	for _, id := range slices.Compact(ids) {
+		if id != 0 {
+			texts = append(texts, id.String())
+		}
+	}
+	return "{" + strings.Join(texts, ",") + "}"
+}

@@ -1,0 +1,292 @@
+package worker_test
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"dfoimport/dfo/dfotest"
+	"dfoimport/hrimport"
+	"dfoimport/hrimport/store"
+	"dfoimport/internal/message"
+	. "dfoimport/internal/testenv"
+)
+
+func rename(name string) func(*dfotest.Employee) {
+	return func(e *dfotest.Employee) { e.LastName = name }
+}
+
+func TestEveryMessageIsJournaledAsItCame(t *testing.T) {
+	s := newSite(t, 1)
+	hostile := message.Message{Exchange: "in", RoutingKey: "a\x00\xff'", Body: []byte("\x00\xff\"\\{,}")}
+	huge := message.Message{Body: bytes.Repeat([]byte("x"), message.MaxSize+1)}
+	s.send(hostile, message.Message{}, huge, body(`{"uri": "dfo:other\u0000"}`), body(`{"uri": "dfo:other"}`), event(1, `, "x": "\ud800", "y": 1e999999`))
+	Equal(t, "before the daemon runs", s.journal(), []string{"parked", "parked", "parked", "parked", "ignored", "pending"})
+	s.start()
+	s.settle()
+	Equal(t, "afterwards", s.journal()[5], "done")
+	Equal(t, "active", s.record(1).Active, true)
+
+	parked := Must(s.Store.Journal(t.Context(), store.JournalFilter{State: hrimport.Parked, Limit: 9}))(t)
+	Equal(t, "bytes", parked[3].Body, hostile.Body)
+	Equal(t, "exchange and key", parked[3].Exchange+" "+parked[3].RoutingKey, "in a\ufffd\ufffd'")
+	Equal(t, "size of the huge one", len(parked[1].Body), len(huge.Body))
+	Contains(t, parked[1].Error, "limit is 1 MiB")
+}
+
+func TestWaitingMessagesBecomeOneFetch(t *testing.T) {
+	s := newSite(t, 1)
+	s.send(body(`{"id": 1, "uri": "dfo:ansatte"}`))
+	s.announce(slices.Repeat([]id{1}, 50)...)
+	s.start()
+	s.settle()
+	Equal(t, "requests: two days and one position", s.dfo.Requests.Load(), 3)
+}
+
+func TestAMessageDuringAFetchCausesAnother(t *testing.T) {
+	s := newSite(t, 1)
+	gate := s.gate(1)
+	s.start()
+	s.announce(1)
+	<-gate.arrived
+	s.dfo.Change(1, rename("Ny"))
+	s.announce(1)
+	gate.open()
+	s.settle()
+	Equal(t, "name", s.record(1).LastName, "Ny")
+	versions := Must(s.Store.Versions(t.Context(), 1, 9))(t)
+	Equal(t, "versions", len(versions), 2)
+	Contains(t, versions[0].Cause+fmt.Sprint(versions[0].Changes), "message ", "last_name: Prøvestad → Ny")
+}
+
+func TestAnOlderFetchNeverOverwritesANewerOne(t *testing.T) {
+	for name, c := range map[string]struct {
+		stored       bool
+		older, newer func(*site)
+		want         string
+	}{
+		"that changed":          {false, func(*site) {}, func(s *site) { s.dfo.Change(1, rename("Ny")) }, "Ny"},
+		"that found no change":  {true, func(s *site) { s.dfo.Change(1, rename("Feil")) }, func(s *site) { s.dfo.Change(1, rename("Prøvestad")) }, "Prøvestad"},
+		"that found no one yet": {false, func(*site) {}, func(s *site) { s.dfo.Remove(1) }, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			if c.stored {
+				s.sync()
+			}
+			c.older(s)
+			gate := s.gate(1)
+			var older sync.WaitGroup
+			older.Go(func() {
+				summary, _ := s.Import(t.Context(), quietly, []id{1}, false)
+				Equal(t, "the older one", summary.String(), "1 superseded")
+			})
+			<-gate.arrived
+			s.dfo.SetFault(nil)
+			c.newer(s)
+			Must(s.Import(t.Context(), quietly, []id{1}, false))(t)
+			gate.open()
+			older.Wait()
+			Equal(t, "name", s.record(1).LastName, c.want)
+		})
+	}
+}
+
+func TestAPositionEventReachesHoldersAndThoseStoredOnIt(t *testing.T) {
+	s := newSite(t, 3)
+	s.start()
+	s.imported(1, 3)
+	s.dfo.Change(2, func(e *dfotest.Employee) { e.Main[0].Position = 30000001 })
+	s.dfo.Change(1, func(e *dfotest.Employee) { e.Main[0].Position = 5 })
+	s.dfo.Change(3, rename("Uanmeldt"))
+	s.send(body(`{"id": 30000001, "uri": "dfo:stillinger"}`), body(`{"id": 777, "uri": "dfo:stillinger"}`))
+	s.settle()
+	Equal(t, "the new holder", s.record(2).MainPosition, 30000001)
+	Equal(t, "the former holder", s.record(1).MainPosition, 5)
+	Equal(t, "a bystander", s.record(3).LastName, "Prøvestad")
+	Equal(t, "journal, with a vacant position", s.journal(), []string{"done", "done", "done", "done"})
+}
+
+func TestMessagesGoBeforeWakeUps(t *testing.T) {
+	s := newSite(t, 0)
+	var backlog []message.Message
+	for _, employee := range span(1, 1000) {
+		wakeUp := event(employee, `, "nbf": 1`)
+		wakeUp.Delayed = true
+		backlog = append(backlog, wakeUp)
+	}
+	Must(s.Import(t.Context(), quietly, nil, false))(t)
+	s.send(backlog...)
+	s.announce(5000)
+	var before int64
+	s.dfo.SetFault(func(_ http.ResponseWriter, r dfotest.Request) bool {
+		if r.ID == 5000 && r.Day == today {
+			before = s.dfo.Requests.Load()
+		}
+		return false
+	})
+	s.start()
+	s.settle()
+	s.dfo.SetFault(nil)
+	Equal(t, "it was among the first", before > 0 && before < 1000, true)
+}
+
+func TestADeadCopysWorkIsTakenOver(t *testing.T) {
+	s := newSite(t, 1)
+	s.announce(1)
+	Equal(t, "claimed by a copy that dies", len(Must(s.Store.Claim(t.Context(), true, 9))(t)), 1)
+	Equal(t, "claimed twice", len(Must(s.Store.Claim(t.Context(), true, 9))(t)), 0)
+	s.setClock(noon.Add(19 * time.Second))
+	Equal(t, "claimed within 20 s", len(Must(s.Store.Claim(t.Context(), true, 9))(t)), 1)
+}
+
+func TestAShutdownGivesBackWhatItHasNotBegun(t *testing.T) {
+	s := newSite(t, 300)
+	s.dfo.SetFault(dfotest.Latency(200 * time.Millisecond))
+	stop := s.start()
+	s.announce(span(1, 300)...)
+	s.until("some are stored", func(status store.Status) bool { return status.People > 0 })
+	stop()
+	status := s.status()
+	Equal(t, "stored and claimable", status.People+len(Must(s.Store.Claim(t.Context(), true, 300))(t)), 300)
+	Equal(t, "failing", status.Failing, 0)
+}
+
+func (s *site) retryDelay() (attempts int, delay time.Duration) {
+	work := Must(s.Store.Pending(s.t.Context(), 1, nil))(s.t)[0]
+	return work.Attempts, work.DueAt.Sub(s.status().Now)
+}
+
+func TestAFailingEmployeeIsNeverAbandonedAndDelaysNobody(t *testing.T) {
+	s := newSite(t, 200)
+	s.dfo.SetFault(dfotest.Answer(500, "", 1))
+	s.start()
+	s.announce(span(1, 200)...)
+	s.until("the others are stored", func(status store.Status) bool { return status.People == 199 && status.Failing == 1 })
+
+	Exec(t, s.database, `UPDATE work SET attempts = 99, due_at = now(), failing_since = now() - interval '25 hours'`)
+	Eventually(t, "the hundredth attempt", func() bool { attempts, _ := s.retryDelay(); return attempts == 100 })
+	_, delay := s.retryDelay()
+	Equal(t, "delay", delay.Round(10*time.Minute), time.Hour)
+	Equal(t, "cases", s.cases(), []string{"failing:dfo:ansatte ×1"})
+	Equal(t, "messages with the error", len(Must(s.Store.Journal(t.Context(), store.JournalFilter{Error: "ANSWERED 500", Limit: 9}))(t)), 1)
+
+	s.dfo.SetFault(nil)
+	s.imported(1)
+	Equal(t, "a new message retries at once", s.record(1).Active, true)
+	Equal(t, "cases", s.cases(), nil)
+}
+
+func TestRetryAfterSetsTheDelay(t *testing.T) {
+	s := newSite(t, 1)
+	s.dfo.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
+		w.Header().Set("Retry-After", "1800")
+		return dfotest.Answer(429, "", 30000001)(w, r)
+	})
+	s.start()
+	s.announce(1)
+	s.until("it fails", func(status store.Status) bool { return status.Failing == 1 })
+	_, delay := s.retryDelay()
+	Equal(t, "delay", delay.Round(10*time.Minute), 30*time.Minute)
+}
+
+func TestAnOutagePausesTheImportAndChangesNothing(t *testing.T) {
+	for name, fault := range map[string]dfotest.Fault{
+		"401": dfotest.Answer(401, ""), "a login page": dfotest.Answer(200, "<html>"), "a wrong path": dfotest.Answer(404, "{}"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 200)
+			s.start()
+			s.imported(1)
+			s.dfo.SetFault(fault)
+			s.announce(span(1, 200)...)
+			Eventually(t, "it pauses", func() bool { return strings.HasPrefix(s.readiness(), "not ready\ndfo: paused") })
+			Eventually(t, "it has probed", func() bool {
+				return len(Query[int](t, s.database, `SELECT 1 FROM work WHERE lease IS NOT NULL`)) == 0
+			})
+			Equal(t, "few have used an attempt", Query[int](t, s.database, `SELECT sum(attempts) FROM work`)[0] < 30, true)
+			Equal(t, "still active", s.record(1).Active, true)
+
+			s.dfo.SetFault(nil)
+			s.settle()
+			Equal(t, "people", s.status().Active, 200)
+			Equal(t, "readiness", s.readiness(), "ready\n")
+		})
+	}
+}
+
+func TestTenBrokenEmployeesAreNoOutage(t *testing.T) {
+	s := newSite(t, 40)
+	s.dfo.SetFault(dfotest.Answer(500, "", span(1, 30)...))
+	s.start()
+	s.announce(span(1, 30)...)
+	Eventually(t, "it pauses", func() bool { return strings.Contains(s.readiness(), "paused") })
+	s.announce(span(31, 40)...)
+	s.until("the others are stored", func(status store.Status) bool { return status.People == 10 })
+}
+
+func TestARecordThatTheDatabaseRefusesFailsAlone(t *testing.T) {
+	s := newSite(t, 20)
+	Exec(t, s.database, `ALTER TABLE people ADD CHECK (id <> 7)`)
+	s.start()
+	s.announce(span(1, 20)...)
+	s.until("the others are stored", func(status store.Status) bool { return status.People == 19 && status.Failing == 1 })
+	Lacks(t, Must(s.Store.Pending(t.Context(), 7, nil))(t)[0].LastError, dfotest.Hire(7).NationalID)
+}
+
+func TestAnyOrderAndDuplicationEndsInDFOsPresentState(t *testing.T) {
+	s := newSite(t, 6)
+	s.start()
+	s.startCopy()
+	s.imported(span(1, 6)...)
+	rapid.Check(t, func(r *rapid.T) {
+		var inFlight []id
+		for range rapid.IntRange(1, 25).Draw(r, "changes") {
+			e := dfotest.Hire(id(rapid.IntRange(1, 6).Draw(r, "employee")))
+			e.LastName, e.End = rapid.StringMatching("[A-C]").Draw(r, "name"), today.Add(rapid.IntRange(-40, 40).Draw(r, "end"))
+			s.dfo.Put(e)
+			inFlight = rapid.Permutation(append(inFlight, slices.Repeat([]id{e.ID}, rapid.IntRange(1, 3).Draw(r, "copies"))...)).Draw(r, "order")
+			arriving := rapid.IntRange(0, len(inFlight)).Draw(r, "arriving")
+			s.announce(inFlight[:arriving]...)
+			inFlight = inFlight[arriving:]
+		}
+		s.imported(inFlight...)
+		for _, employee := range span(1, 6) {
+			e, _ := s.dfo.Get(employee)
+			record := s.record(employee)
+			Equal(r, "active", record.Active, today.Within(0, e.End))
+			if e.IsVisibleOn(today) {
+				Equal(r, "name", record.LastName, e.LastName)
+				Equal(r, "end", record.Affiliations[0].End, e.End)
+			}
+		}
+	})
+}
+
+func TestADatabaseRefusesAnotherInstitutionAndANewerSchema(t *testing.T) {
+	s := newSite(t, 0)
+	other := Must(store.Open(s.database, Must(dfotest.Profile("college"))(t), 50))(t)
+	defer other.Close()
+	Fails(t, other.Prepare(t.Context(), true), `belongs to the institution "university"`)
+	Exec(t, s.database, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`)
+	Fails(t, s.Store.Prepare(t.Context(), true), "a newer release")
+}
+
+func TestCopiesCanSetUpAnEmptyDatabaseTogether(t *testing.T) {
+	t.Parallel()
+	url, profile := Database(t), Must(dfotest.Profile("college"))(t)
+	var group sync.WaitGroup
+	for i := range 4 {
+		db := Must(store.Open(url, profile, 50))(t)
+		defer db.Close()
+		group.Go(func() { Equal(t, "error", fmt.Sprint(db.Prepare(t.Context(), i%2 == 0)), "<nil>") })
+	}
+	group.Wait()
+}

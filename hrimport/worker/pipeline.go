@@ -1,0 +1,262 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"dfoimport/dfo"
+	"dfoimport/hrimport"
+	"dfoimport/hrimport/store"
+	"dfoimport/intermediate"
+	"dfoimport/internal/gateway"
+	"dfoimport/internal/health"
+	"dfoimport/internal/metrics"
+)
+
+const (
+	// queueSize is how many jobs of each priority are claimed ahead of the fetchers.
+	queueSize   = 400
+	commitBatch = 500
+	// commitWait is how long a fetched job waits for others that are under way.
+	commitWait = 40 * time.Millisecond
+	// pollInterval finds retries, and work that another process added.
+	pollInterval = 250 * time.Millisecond
+	// drainTime is how long fetches that are under way may go on after a shutdown has begun.
+	drainTime = 10 * time.Second
+)
+
+// pipeline claims jobs in batches, fetches each by itself, and commits in batches again. So a slow
+// employee holds up one fetcher, and nobody else.
+type pipeline struct {
+	*Worker
+	leases             *leases
+	breaker            *breaker
+	claiming, storing  *health.Part
+	urgent, background chan store.Job
+	hungry             chan struct{}
+	fetched            chan fetched
+}
+
+// fetched is a job that is ready to be settled.
+type fetched struct {
+	store.Job
+	snapshot *dfo.Snapshot
+	holders  []intermediate.ID
+	err      error
+}
+
+// errGivenBack marks a job that is released without using up an attempt.
+var errGivenBack = errors.New("given back")
+
+func newPipeline(w *Worker, board *health.Board) *pipeline {
+	return &pipeline{
+		Worker:   w,
+		leases:   &leases{store: w.Store, jobs: map[int64]store.Job{}},
+		breaker:  newBreaker(w, board.Vital("dfo")),
+		claiming: board.Vital("importer"), storing: board.Optional("records"),
+		urgent: make(chan store.Job, queueSize), background: make(chan store.Job, queueSize),
+		hungry: make(chan struct{}, 1), fetched: make(chan fetched, commitBatch),
+	}
+}
+
+func (p *pipeline) run(ctx context.Context) {
+	fetchCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	var fetchers, committer sync.WaitGroup
+	for range p.DFO.Concurrency() {
+		fetchers.Go(func() { p.fetchAll(ctx, fetchCtx) })
+	}
+	committer.Go(func() { p.commitAll(ctx) })
+
+	for ctx.Err() == nil {
+		p.breaker.awaitRecovery(ctx)
+		if err := p.claim(ctx); ctx.Err() == nil {
+			p.claiming.Set(err)
+		}
+		select {
+		case <-p.Store.NewWork():
+		case <-p.hungry:
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+		}
+	}
+
+	defer time.AfterFunc(drainTime, abandon).Stop()
+	fetchers.Wait()
+	for _, queue := range []chan store.Job{p.urgent, p.background} {
+		for len(queue) > 0 {
+			p.fetched <- fetched{Job: <-queue, err: errGivenBack}
+		}
+	}
+	close(p.fetched)
+	committer.Wait()
+}
+
+// claim fills each queue that is less than half full. Urgent jobs have their own, so they never wait behind wake-ups.
+func (p *pipeline) claim(ctx context.Context) error {
+	if _, err := p.Store.Replica(ctx); err != nil {
+		return err
+	}
+	for _, queue := range []chan store.Job{p.urgent, p.background} {
+		if len(queue) > queueSize/2 {
+			return nil
+		}
+		// Cancelling would leave jobs leased to nobody.
+		jobs, err := p.Store.Claim(context.WithoutCancel(ctx), queue == p.urgent, queueSize-len(queue))
+		if err != nil {
+			return err
+		}
+		p.leases.hold(jobs...)
+		for _, job := range jobs {
+			queue <- job
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) fetchAll(ctx, fetchCtx context.Context) {
+	for ctx.Err() == nil {
+		var job store.Job
+		queue := p.urgent
+		select {
+		case job = <-p.urgent:
+		default:
+			select {
+			case job = <-p.urgent:
+			case job = <-p.background:
+				queue = p.background
+			case <-ctx.Done():
+				return
+			}
+		}
+		if len(queue) == queueSize/2 {
+			signal(p.hungry)
+		}
+		p.fetched <- p.fetch(fetchCtx, job)
+	}
+}
+
+func (p *pipeline) fetch(ctx context.Context, job store.Job) fetched {
+	result := fetched{Job: job, err: errGivenBack}
+	switch {
+	case p.breaker.isOpen():
+	case job.Kind == dfo.Positions:
+		result.holders, result.err = p.DFO.Holders(ctx, job.ID, job.Today())
+	default:
+		result.snapshot, result.err = p.DFO.Fetch(ctx, job.ID, job.Today())
+	}
+	if result.err != nil && (ctx.Err() != nil || p.breaker.isOpen()) {
+		result.err = errGivenBack
+	} else if job.Kind == dfo.Employees {
+		p.breaker.observe(job.ID, result.err)
+	}
+	return result
+}
+
+func (p *pipeline) commitAll(ctx context.Context) {
+	for first := range p.fetched {
+		batch := p.gather(first)
+		for {
+			err := p.settle(context.WithoutCancel(ctx), batch)
+			if p.storing.Set(err); err == nil || !health.Sleep(ctx, time.Second) {
+				break
+			}
+		}
+		for _, job := range batch {
+			p.leases.drop(job.Job)
+		}
+		// A message that came during a fetch has left work behind.
+		signal(p.hungry)
+	}
+}
+
+func (p *pipeline) gather(first fetched) []fetched {
+	batch := []fetched{first}
+	deadline := time.After(commitWait)
+	for len(batch) < min(commitBatch, p.leases.count()) {
+		select {
+		case next, open := <-p.fetched:
+			if !open {
+				return batch
+			}
+			batch = append(batch, next)
+		case <-deadline:
+			return batch
+		}
+	}
+	return batch
+}
+
+// settle can be repeated after an error: each of its steps is harmless the second time.
+func (p *pipeline) settle(ctx context.Context, batch []fetched) error {
+	var updates []store.Update
+	var positions []store.Holders
+	var failures []store.Failure
+	var givenBack []store.Job
+	jobs := map[intermediate.ID]store.Job{}
+	for _, f := range batch {
+		switch {
+		case errors.Is(f.err, errGivenBack):
+			givenBack = append(givenBack, f.Job)
+		case f.err != nil:
+			failures = append(failures, failure(f.Job, f.err))
+		case f.Kind == dfo.Positions:
+			positions = append(positions, store.Holders{Job: f.Job, Employees: f.holders})
+		default:
+			jobs[f.ID] = f.Job
+			updates = append(updates, store.Update{ID: f.ID, Ticket: f.Ticket, Source: f.snapshot, Cause: f.Cause})
+		}
+	}
+	results, err := p.Store.Commit(ctx, updates, store.Policy{})
+	if err != nil {
+		return err
+	}
+	for _, result := range results {
+		job := jobs[result.ID]
+		if result.Err != nil {
+			failures = append(failures, failure(job, result.Err))
+			continue
+		}
+		logResult(result)
+		if job.Urgent {
+			metrics.ImportLag.Observe(max(0, time.Since(job.RequestedAt).Seconds()))
+		}
+	}
+	for _, f := range failures {
+		metrics.Imports.WithLabelValues(string(store.Failed)).Inc()
+		slog.Warn("fetch failed", "subject", f.Subject, "attempt", f.Attempts+1, "retry_in", f.RetryIn, "error", f.Err)
+	}
+	if len(positions) > 0 {
+		err = p.Store.FinishPositions(ctx, positions)
+	}
+	return errors.Join(err, p.Store.Fail(ctx, failures...), p.Store.Release(ctx, givenBack))
+}
+
+func failure(job store.Job, err error) store.Failure {
+	wait := hrimport.RetryDelay(job.Attempts)
+	if refusal, ok := errors.AsType[*gateway.StatusError](err); ok {
+		wait = max(wait, refusal.RetryAfter)
+	}
+	return store.Failure{Job: job, Err: err, RetryIn: wait}
+}
+
+func logResult(result store.Result) {
+	metrics.Imports.WithLabelValues(string(result.Outcome)).Inc()
+	switch result.Outcome {
+	case store.Held:
+		slog.Warn("loss held", "id", result.ID.String(), "loss", result.Loss.String(), "cause", result.Cause)
+	case store.Created, store.Changed:
+		slog.Info("record stored", "id", result.ID.String(), "outcome", string(result.Outcome), "active", result.Record.Active, "cause", result.Cause)
+	default:
+	}
+}
+
+func signal(listener chan<- struct{}) {
+	select {
+	case listener <- struct{}{}:
+	default:
+	}
+}

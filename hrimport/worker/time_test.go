@@ -1,0 +1,209 @@
+package worker_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"dfoimport/dfo/dfotest"
+	"dfoimport/hrimport/store"
+	"dfoimport/internal/calendar"
+	"dfoimport/internal/message"
+	. "dfoimport/internal/testenv"
+	"dfoimport/orgreg/orgregtest"
+)
+
+func ending(day calendar.Date) func(*dfotest.Employee) {
+	return func(e *dfotest.Employee) { e.End = day }
+}
+
+func returned(m message.Message) message.Message {
+	m.Delayed = true
+	return m
+}
+
+// fire does what the daemon does twice a second, and returns how many employees are then due.
+func (s *site) fire(at time.Time) int {
+	s.setClock(at)
+	Check(s.t, s.Store.FireOverdue(s.t.Context()))
+	return len(Query[int](s.t, s.database, `SELECT 1 FROM work WHERE kind = 'dfo:ansatte'`))
+}
+
+func TestALeaverIsWokenAtMidnight(t *testing.T) {
+	s := newSite(t, 1)
+	s.dfo.Change(1, ending(today.Add(2)))
+	s.start()
+	s.imported(1)
+	s.imported(1)
+	_, err := s.Store.SendOutbox(t.Context(), 9, func([]message.Message) error { return errors.New("no confirm") })
+	Fails(t, err, "no confirm")
+	published := s.outbox()
+	Equal(t, "published once, for the first midnight of summer time", len(published), 1)
+	Equal(t, "body", string(published[0].Body), `{"id": "1", "uri": "dfo:ansatte", "nbf": 1806271200}`)
+
+	requests := s.dfo.Requests.Load()
+	s.send(published[0])
+	s.settle()
+	Equal(t, "its own copy imports nothing", s.dfo.Requests.Load(), requests)
+	Equal(t, "and publishes nothing", s.outbox(), nil)
+	Equal(t, "journal", s.journal(), []string{"done", "done", "waiting"})
+
+	s.setClock(today.Add(3).Midnight())
+	s.send(returned(published[0]))
+	s.settle()
+	Equal(t, "active", s.record(1).Active, false)
+	Equal(t, "wake-ups", s.wakeUps(), nil)
+	Equal(t, "journal", s.journal(), []string{"done", "done", "done", "done"})
+}
+
+func TestADueTimeThatDoesNotComeBackIsMadeDueAfterTwentySeconds(t *testing.T) {
+	s := newSite(t, 1)
+	due := noon.Add(time.Hour)
+	s.send(event(1, fmt.Sprint(`, "nbf": `, due.Unix())))
+	Equal(t, "before nbf", s.fire(due.Add(-time.Minute)), 0)
+	Equal(t, "at nbf", s.fire(due), 0)
+	Equal(t, "20 s later", s.fire(due.Add(20*time.Second)), 1)
+	Equal(t, "journal", s.journal(), []string{"pending"})
+}
+
+func TestAnEarlyReturnIsDueAtItsNBF(t *testing.T) {
+	s := newSite(t, 1)
+	due := noon.Add(time.Hour)
+	m := event(1, fmt.Sprint(`, "nbf": `, due.Unix()))
+	s.send(m)
+	s.send(returned(m))
+	Equal(t, "before nbf", s.fire(due.Add(-time.Minute)), 0)
+	Equal(t, "at nbf", s.fire(due), 1)
+}
+
+func TestADueTimeOutlivesAFetchThatBeganBeforeIt(t *testing.T) {
+	s := newSite(t, 1)
+	due := noon.Add(time.Hour)
+	s.send(event(1, fmt.Sprint(`, "nbf": `, due.Unix())))
+	gate, done := s.gate(1), make(chan error)
+	go func() {
+		_, err := s.Import(t.Context(), quietly, []id{1}, false)
+		done <- err
+	}()
+	<-gate.arrived
+	s.setClock(due.Add(time.Second))
+	gate.open()
+	Check(t, <-done)
+	Equal(t, "wake-ups", len(s.wakeUps()), 1)
+	Must(s.Import(t.Context(), quietly, []id{1}, false))(t)
+	Equal(t, "after a later fetch", s.wakeUps(), nil)
+}
+
+func TestGyldigEtterIsImportedNowAndPlannedTwice(t *testing.T) {
+	s := newSite(t, 1)
+	s.start()
+	s.send(event(1, `, "gyldigEtter": "2027-05-01"`), event(1, `, "gyldigEtter": 20270501`))
+	s.settle()
+	Equal(t, "active", s.record(1).Active, true)
+	Equal(t, "wake-ups", s.wakeUps(), []string{"2027-04-25 00:00:00", "2027-05-01 00:00:00"})
+	Equal(t, "published", len(s.outbox()), 2)
+}
+
+func TestAnEndDateThatMovesWhileTheDaemonIsDownAtMidnight(t *testing.T) {
+	s := newSite(t, 4)
+	for _, employee := range span(1, 4) {
+		s.dfo.Change(employee, ending(today.Add(5)))
+	}
+	s.sync()
+	// No message says so: the stale wake-ups must find it out.
+	s.dfo.Change(2, ending(today.Add(50)))
+	s.dfo.Change(3, ending(0))
+	s.dfo.Change(4, ending(today))
+	s.setClock(noon.AddDate(0, 0, 9))
+	s.start()
+	s.settle()
+	Equal(t, "active", []bool{s.record(1).Active, s.record(2).Active, s.record(3).Active, s.record(4).Active}, []bool{false, true, true, false})
+	Equal(t, "wake-ups", s.wakeUps(), []string{"2027-05-16 00:00:00"})
+}
+
+func TestAWakeUpThatFailsForADayAdvancesTheRecord(t *testing.T) {
+	s := newSite(t, 1)
+	s.dfo.Change(1, ending(today))
+	s.sync()
+	s.dfo.SetFault(dfotest.Answer(500, ""))
+	s.fire(noon.AddDate(0, 0, 5))
+	s.setClock(noon.AddDate(0, 0, 5).Add(23 * time.Hour))
+	Equal(t, "stale after 23 hours", Must(s.Store.Stale(t.Context()))(t), nil)
+
+	s.setClock(noon.AddDate(0, 0, 5).Add(25 * time.Hour))
+	s.start()
+	Eventually(t, "the leaver is out", func() bool { return !s.record(1).Active })
+	Equal(t, "the fetch is still owed", s.status().Pending > 0, true)
+	Equal(t, "held", s.status().Held, 0)
+}
+
+func TestNothingIsImportedBeforeOrgregHasAnswered(t *testing.T) {
+	s := newSite(t, 1)
+	s.orgreg.Down.Store(true)
+	s.start()
+	s.announce(1)
+	Eventually(t, "readiness names Orgreg", func() bool { return strings.Contains(s.readiness(), "orgreg: Orgreg: answered 503") })
+	Contains(t, s.readiness(), "not ready")
+	Equal(t, "people", s.status().People, 0)
+	s.orgreg.Down.Store(false)
+	s.setClock(noon.Add(time.Minute))
+	s.settle()
+	Equal(t, "active", s.record(1).Active, true)
+}
+
+func TestTheLastGoodReplicaKeepsServing(t *testing.T) {
+	s := newSite(t, 3)
+	s.start()
+	s.settle()
+	for employee, units := range [][]orgregtest.Unit{nil, orgregtest.Units()[7:]} {
+		s.orgreg.Set(units)
+		s.send(body(`{"uri": "dfo:organisasjoner", "id": 1}`))
+		s.settle()
+		s.imported(id(employee + 1))
+		Equal(t, "cases", s.cases(), []string{"orgreg-refused:list ×1"})
+	}
+	s.orgreg.Down.Store(true)
+	s.send(body(`{"uri": "dfo:organisasjoner"}`))
+	s.imported(3)
+	Equal(t, "active", s.status().Active, 3)
+	Contains(t, s.status().OrgregError, "503")
+
+	s.orgreg.Down.Store(false)
+	Must(s.Sync(t.Context(), quietly, true))(t)
+	s.settle()
+	Equal(t, "once accepted", s.cases(), []string{"unknown-unit:10000001 ×3"})
+	Equal(t, "still active", s.status().Active, 3)
+}
+
+func TestPeopleFollowTheirUnit(t *testing.T) {
+	s := newSite(t, 4)
+	for _, employee := range span(2, 4) {
+		s.dfo.Change(employee, func(e *dfotest.Employee) { e.Main[0].Unit = 10000077 })
+	}
+	s.start()
+	s.imported(1, 2)
+	Eventually(t, "the unknown unit is sought", func() bool { return s.orgreg.Requests.Load() == 2 })
+	s.imported(3)
+	s.imported(4)
+	Check(t, s.Store.SeekUnits(t.Context()))
+	s.settle()
+	Equal(t, "at most once a minute", s.orgreg.Requests.Load(), 2)
+	Equal(t, "cases", s.cases(), []string{"unknown-unit:10000077 ×3"})
+
+	units := append(orgregtest.Units(), orgregtest.Unit{ID: 77, DFOID: 10000077, Stedkode: "170000", ValidTo: today.String()},
+		orgregtest.Unit{ID: 78, DFOID: 10000077, Stedkode: "180000", ValidFrom: today.Add(1).String()})
+	units[0].Stedkode = "190000"
+	s.orgreg.Set(units)
+	s.setClock(noon.Add(10 * time.Minute))
+	s.until("they are active", func(status store.Status) bool { return status.Active == 4 && status.Pending == 0 })
+	Equal(t, "a changed stedkode", s.record(1).Affiliations[0].Stedkode, "190000")
+	Equal(t, "cases", s.cases(), nil)
+
+	s.orgreg.Down.Store(true)
+	requests := s.orgreg.Requests.Load()
+	s.setClock(noon.AddDate(0, 0, 1))
+	Eventually(t, "the unit that is valid now wins, with Orgreg down", func() bool { return s.record(2).Affiliations[0].Stedkode == "180000" })
+	Eventually(t, "the daily refresh is tried", func() bool { return s.orgreg.Requests.Load() > requests })
+}
