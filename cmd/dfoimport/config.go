@@ -1,0 +1,214 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+
+	"dfoimport/dfo"
+	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/worker"
+	"dfoimport/internal/broker"
+	"dfoimport/internal/lenient"
+	"dfoimport/internal/postgres"
+	"dfoimport/internal/yamlfile"
+	"dfoimport/orgreg"
+	"dfoimport/scheduler"
+)
+
+// config is the configuration file. Once loaded, its secrets and paths are resolved.
+type config struct {
+	ProfilePath string        `yaml:"profile"`
+	Database    string        `yaml:"database"`
+	Redis       string        `yaml:"redis"`
+	Listen      string        `yaml:"listen"`
+	LogFormat   string        `yaml:"log_format"`
+	Broker      broker.Broker `yaml:"broker"`
+	DFO         dfo.Config    `yaml:"dfo"`
+	Orgreg      orgreg.Config `yaml:"orgreg"`
+	Brake       struct {
+		Limit int `yaml:"limit"`
+	} `yaml:"brake"`
+	Sync struct {
+		Nightly worker.TimeOfDay `yaml:"nightly"`
+	} `yaml:"sync"`
+	Retention store.Retention `yaml:"retention"`
+
+	profile *dfo.Profile
+}
+
+// needs says which parts of the configuration a command uses. It need not be able to read the others' secrets.
+type needs uint
+
+const (
+	needStore needs = 1 << iota
+	needSources
+	needBroker
+	needRedis
+	needCerebrum
+
+	needAll = needStore | needSources | needBroker | needRedis | needCerebrum
+)
+
+func defaultConfig() *config {
+	c := &config{
+		Listen: "127.0.0.1:9464", LogFormat: "text", DFO: dfo.DefaultConfig(),
+		Broker: broker.Broker{
+			EventsExchange: "exchange1", DelayedExchange: "exchange2", ConsumerQueue: "dfo_sap_queue", SchedulerQueue: "scheduling_queue",
+		},
+		Retention: store.Retention{JournalDays: 90, VersionDays: 400, PeopleDays: 400},
+	}
+	c.Brake.Limit, c.Sync.Nightly = 50, worker.At(3, 30)
+	return c
+}
+
+func loadConfig(flag string, need needs) (*config, error) {
+	path := cmp.Or(flag, os.Getenv("DFOIMPORT_CONFIG"), "dfoimport.yaml")
+	c := defaultConfig()
+	file, err := yamlfile.Read(path, c)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, usagef("there is no configuration file %s; name one with --config or DFOIMPORT_CONFIG", path)
+	} else if err != nil {
+		return nil, usageError(err)
+	}
+	check := checker{file}
+	c.checkValues(check)
+	if need&needStore != 0 {
+		check.database("database", &c.Database)
+		if check.that("profile", c.ProfilePath != "", "is required") {
+			if c.profile, err = dfo.LoadProfile(file.Resolve(c.ProfilePath)); errors.Is(err, fs.ErrNotExist) {
+				file.Reject("profile", err)
+			} else {
+				file.Include(err)
+			}
+		}
+	}
+	if need&needSources != 0 {
+		c.checkSources(check)
+	}
+	if need&needBroker != 0 {
+		c.checkBroker(check)
+	}
+	if need&needRedis != 0 && check.url("redis", &c.Redis) {
+		check.passes("redis", scheduler.CheckURL(c.Redis))
+	}
+	if err := file.Err(); err != nil {
+		return nil, usagef("the configuration has mistakes:\n%w", err)
+	}
+	if c.LogFormat == "json" {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	}
+	return c, nil
+}
+
+func (c *config) checkValues(check checker) {
+	_, _, err := net.SplitHostPort(c.Listen)
+	check.that("listen", err == nil, "must be an address such as 127.0.0.1:9464")
+	check.that("log_format", c.LogFormat == "text" || c.LogFormat == "json", "must be text or json")
+	check.that("brake.limit", c.Brake.Limit >= 0, "must be 0 or more")
+	check.that("dfo.concurrency", c.DFO.Concurrency >= 1 && c.DFO.Concurrency <= 256, "must be from 1 to 256")
+	check.that("dfo.requests_per_second", c.DFO.RequestsPerSecond >= 0, "must be more than 0, or 0 for no limit")
+	check.that("dfo.timeout", c.DFO.Timeout > 0, "must be a duration such as 15s")
+	check.that("retention.journal_days", c.Retention.JournalDays >= 1 && c.Retention.JournalDays <= 36500, "must be from 1 to 36500")
+	check.that("retention.version_days", c.Retention.VersionDays >= 1 && c.Retention.VersionDays <= 36500, "must be from 1 to 36500")
+	check.that("retention.people_days", c.Retention.PeopleDays > 30 && c.Retention.PeopleDays <= 36500, "must be from 31 to 36500")
+}
+
+func (c *config) checkSources(check checker) {
+	check.httpURL("dfo.url", &c.DFO.URL)
+	if c.DFO.APIKey != "" || c.DFO.Employees.APIKey == "" || c.DFO.Positions.APIKey == "" {
+		check.secret("dfo.api_key", &c.DFO.APIKey)
+	}
+	if c.DFO.Employees.APIKey != "" {
+		check.secret("dfo.employees.api_key", &c.DFO.Employees.APIKey)
+	}
+	if c.DFO.Positions.APIKey != "" {
+		check.secret("dfo.positions.api_key", &c.DFO.Positions.APIKey)
+	}
+	check.httpURL("orgreg.url", &c.Orgreg.URL)
+	check.secret("orgreg.api_key", &c.Orgreg.APIKey)
+}
+
+func (c *config) checkBroker(check checker) {
+	b := &c.Broker
+	if check.url("broker.url", &b.URL) {
+		_, err := b.Vhost()
+		check.passes("broker.url", err)
+		check.that("broker.tls", b.TLS == broker.TLS{} || strings.HasPrefix(b.URL, "amqps:"), "has no effect unless broker.url begins with amqps://")
+	}
+	b.TLS.CAFile, b.TLS.CertFile, b.TLS.KeyFile = check.Resolve(b.TLS.CAFile), check.Resolve(b.TLS.CertFile), check.Resolve(b.TLS.KeyFile)
+	_, err := b.TLS.Load()
+	check.passes("broker.tls", err)
+	check.that("broker.events_exchange", b.EventsExchange != "", "may not be empty")
+	check.that("broker.consumer_queue", b.ConsumerQueue != "", "may not be empty")
+	check.that("broker.delayed_exchange", b.DelayedExchange != "", "may not be empty")
+	check.that("broker.scheduler_queue", b.SchedulerQueue != "" && b.SchedulerQueue != b.ConsumerQueue,
+		"must be a queue of its own, or the scheduler would take the consumer's messages")
+}
+
+// checker validates settings, and replaces references to secrets by their values. No message quotes one.
+type checker struct{ *yamlfile.File }
+
+func (c checker) passes(key string, err error) bool {
+	if err != nil {
+		c.Reject(key, err)
+	}
+	return err == nil
+}
+
+func (c checker) that(key string, holds bool, otherwise string) bool {
+	return holds || c.passes(key, errors.New(otherwise))
+}
+
+func (c checker) secret(key string, setting *string) bool {
+	source, argument, _ := strings.Cut(*setting, ":")
+	value, origin := argument, "the value"
+	switch source {
+	case "":
+		return c.that(key, false, "is required")
+	case "plaintext":
+	case "env":
+		value, origin = os.Getenv(argument), "the environment variable "+argument
+	case "file":
+		content, err := os.ReadFile(c.Resolve(argument))
+		if !c.passes(key, err) {
+			return false
+		}
+		value, origin = strings.TrimPrefix(string(content), lenient.ByteOrderMark), c.Resolve(argument)
+	default:
+		return c.that(key, false, "must begin with file:, env: or plaintext:")
+	}
+	*setting = strings.TrimSpace(value)
+	return c.that(key, *setting != "", origin+" is empty") &&
+		c.that(key, !strings.ContainsAny(*setting, "\r\n\x00"), origin+" must be one line of UTF-8")
+}
+
+// url takes a URL as it is, or from where a secret can come from.
+func (c checker) url(key string, setting *string) bool {
+	if source, _, _ := strings.Cut(*setting, ":"); source == "" || source == "file" || source == "env" || source == "plaintext" {
+		return c.secret(key, setting)
+	}
+	return true
+}
+
+func (c checker) httpURL(key string, setting *string) {
+	if c.url(key, setting) {
+		parsed, err := url.Parse(*setting)
+		c.that(key, err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http") && parsed.Host != "" && parsed.RawQuery == "",
+			"must be a URL such as https://gateway.example.org/api/")
+	}
+}
+
+func (c checker) database(key string, setting *string) {
+	if c.url(key, setting) {
+		db, err := postgres.Open(*setting)
+		if c.passes(key, err) {
+			c.passes(key, db.Close())
+		}
+	}
+}

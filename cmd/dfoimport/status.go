@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"dfoimport/hrimport/store"
+	"dfoimport/internal/calendar"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	command := &cobra.Command{Use: "status", Short: "Count people, work and what needs attention", Args: cobra.NoArgs}
+	asJSON := jsonFlag(command)
+	command.RunE = a.withStore(0, func(ctx context.Context, _ []string) error {
+		status, err := a.store.Status(ctx)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(status)
+		}
+		return toStdout(func(out io.Writer) error {
+			return writeTable(out, "", "", statusRows(status), func(row []string) []string { return row })
+		})
+	})
+	return command
+}
+
+func statusRows(s store.Status) [][]string {
+	attention := func(count int, see string) string {
+		if count == 0 {
+			return "0"
+		}
+		return fmt.Sprintf("%d (see `dfoimport %s`)", count, see)
+	}
+	pending := fmt.Sprint(s.Pending)
+	if s.OldestPending != nil {
+		pending += ", the oldest from " + calendar.Clock(*s.OldestPending)
+	}
+	orgreg := clockOrNever(s.OrgregRefreshed)
+	if s.OrgregError != "" {
+		orgreg += "; since then: " + s.OrgregError
+	}
+	return [][]string{
+		{"Institution", s.Institution},
+		{"People", fmt.Sprintf("%d, of whom %d active", s.People, s.Active)},
+		{"Pending", pending},
+		{"Failing", attention(s.Failing, "journal --state pending")},
+		{"Parked", attention(s.Parked, "journal --parked")},
+		{"Held", attention(s.Held, "holds")},
+		{"Cases", attention(s.Cases, "cases")},
+		{"Wake-ups", fmt.Sprintf("%d planned, %d not published yet", s.WakeUps, s.Outbox)},
+		{"Last message", clockOrNever(s.LastMessage)},
+		{"Last sync", clockOrNever(s.LastSync)},
+		{"Orgreg refreshed", orgreg},
+	}
+}

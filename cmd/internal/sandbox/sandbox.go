@@ -1,0 +1,196 @@
+// Package sandbox is a whole installation around the real binary: a simulated DFØ and Orgreg, a
+// configuration, and copies of the daemon. The demo, the end-to-end tests and the benchmarks run in one.
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/go-json-experiment/json"
+
+	"dfoimport/deploy"
+	"dfoimport/dfo/dfotest"
+	"dfoimport/hrimport/store"
+	"dfoimport/intermediate"
+	"dfoimport/internal/broker"
+	"dfoimport/internal/message"
+	"dfoimport/internal/servers"
+	"dfoimport/orgreg/orgregtest"
+)
+
+// Sandbox is one installation. Set the exported fields, then call Open.
+type Sandbox struct {
+	Binary, Dir     string
+	Database, Redis string
+	Broker          broker.Broker
+	DFO             *dfotest.DFO
+	// DFOSettings are more lines for the dfo section, and Settings more for the whole file.
+	DFOSettings, Settings string
+
+	Orgreg     *orgregtest.Orgreg
+	GatewayURL string
+	ConfigPath string
+
+	gateway   *httptest.Server
+	publisher *broker.Publisher
+}
+
+// Gateway serves both simulators, as INTARK's gateway would.
+func Gateway(dfo *dfotest.DFO, orgreg *orgregtest.Orgreg) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/lonn/v1/", dfo)
+	mux.Handle("/orgreg/", orgreg)
+	return mux
+}
+
+// SourceConfig returns the configuration's sections for a Gateway. The dfo section comes last.
+func SourceConfig(url string) string {
+	return fmt.Sprintf("orgreg:\n  url: %s/orgreg/\n  api_key: plaintext:%s\ndfo:\n  url: %s/lonn/v1/\n  api_key: plaintext:%s\n",
+		url, orgregtest.Key, url, dfotest.Key)
+}
+
+// Open starts the simulators, and writes the profile and the configuration to Dir.
+func (s *Sandbox) Open() error {
+	s.Orgreg, s.publisher = orgregtest.New(), s.Broker.Publisher()
+	s.gateway = httptest.NewServer(Gateway(s.DFO, s.Orgreg))
+	s.GatewayURL, s.ConfigPath = s.gateway.URL, filepath.Join(s.Dir, "dfoimport.yaml")
+	if _, err := deploy.WriteProfile("university", s.Dir); err != nil {
+		return err
+	}
+	return s.WriteConfig()
+}
+
+// WriteConfig writes the configuration again, after a change of settings.
+func (s *Sandbox) WriteConfig() error { return os.WriteFile(s.ConfigPath, s.config(), 0o600) }
+
+func (s *Sandbox) config() []byte {
+	b := s.Broker
+	return fmt.Appendf(nil, `profile: university/profile.yaml
+database: %s
+redis: %s
+broker:
+  url: %s
+  declare: %t
+  events_exchange: %s
+  delayed_exchange: %s
+  consumer_queue: %s
+  scheduler_queue: %s
+%s%s
+%s
+`, s.Database, s.Redis, b.URL, b.Declare, b.EventsExchange, b.DelayedExchange, b.ConsumerQueue, b.SchedulerQueue,
+		SourceConfig(s.GatewayURL), s.DFOSettings, s.Settings)
+}
+
+// Close stops the simulators. Stop the daemons first.
+func (s *Sandbox) Close() {
+	s.publisher.Close()
+	s.gateway.CloseClientConnections()
+	s.gateway.Close()
+}
+
+// Event returns DFØ's message about an employee.
+func Event(id intermediate.ID) string { return fmt.Sprintf(`{"id": "%08d", "uri": "dfo:ansatte"}`, id) }
+
+// Publish sends bodies to the events exchange, as DFØ would.
+func (s *Sandbox) Publish(ctx context.Context, bodies ...string) error {
+	for batch := range slices.Chunk(bodies, broker.MaxInFlight) {
+		messages := make([]message.Message, len(batch))
+		for i, body := range batch {
+			messages[i] = message.Message{RoutingKey: "dfo.event", Body: []byte(body)}
+		}
+		if err := s.publisher.Publish(ctx, s.Broker.EventsExchange, messages...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Command prepares a run of the binary with this installation's configuration.
+func (s *Sandbox) Command(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, s.Binary, args...) //nolint:gosec // Our own binary.
+	command.Env = append(os.Environ(), "DFOIMPORT_CONFIG="+s.ConfigPath)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	return command
+}
+
+// Run returns a command's standard output. An error holds its standard error.
+func (s *Sandbox) Run(ctx context.Context, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	command := s.Command(ctx, args...)
+	command.Stderr = &stderr
+	output, err := command.Output()
+	if err != nil {
+		err = fmt.Errorf("dfoimport %s: %w\n%s", strings.Join(args, " "), err, &stderr)
+	}
+	return string(output), err
+}
+
+// Status runs the status command.
+func (s *Sandbox) Status(ctx context.Context) (status store.Status, err error) {
+	output, err := s.Run(ctx, "status", "--json")
+	if err == nil {
+		err = json.Unmarshal([]byte(output), &status)
+	}
+	return status, err
+}
+
+// Daemon is one running copy.
+type Daemon struct {
+	*exec.Cmd
+	LogPath string
+	address string
+}
+
+// Start starts a copy of the daemon, on a port of its own.
+func (s *Sandbox) Start(ctx context.Context, args ...string) (*Daemon, error) {
+	address, port := servers.FreeAddress()
+	base := filepath.Join(s.Dir, "daemon-"+port)
+	if err := os.WriteFile(base+".yaml", append(s.config(), "listen: "+address+"\n"...), 0o600); err != nil {
+		return nil, err
+	}
+	log, err := os.Create(base + ".log")
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	command := s.Command(context.WithoutCancel(ctx), append([]string{"run", "--config", base + ".yaml"}, args...)...)
+	command.Stderr = log
+	return &Daemon{command, log.Name(), address}, command.Start()
+}
+
+// Get returns the status and the text of one of the daemon's pages. The status is 0 if it does not answer.
+func (d *Daemon) Get(ctx context.Context, path string) (status int, text string) {
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+d.address+path, nil)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(body)
+}
+
+// IsReady asks /readyz.
+func (d *Daemon) IsReady(ctx context.Context) bool {
+	status, _ := d.Get(ctx, "/readyz")
+	return status == http.StatusOK
+}
+
+// Stop sends a signal, and returns how the daemon ended. Stopping it again does nothing.
+func (d *Daemon) Stop(signal syscall.Signal) error {
+	if d.ProcessState != nil {
+		return nil
+	}
+	_ = d.Process.Signal(signal)
+	return d.Wait()
+}
