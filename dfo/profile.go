@@ -141,12 +141,9 @@ func groupKey(text string) (string, error) {
 	return key, nil
 }
 
-// numberFormatting is what a spreadsheet adds to a whole number: decimals that are zero, and digit grouping.
-var numberFormatting = regexp.MustCompile(`[.,]00?$|[\s\pZ]|[.,'](\d{3})`)
-
 func numberKey(text string) (string, error) {
-	key := lenient.Of(numberFormatting.ReplaceAllString(text, "$1")).Code()
-	if !numberPattern.MatchString(key) || strings.ContainsAny(text, "eE") {
+	key := lenient.Of(table.PlainNumber(text)).Code()
+	if !numberPattern.MatchString(key) {
 		return key, fmt.Errorf("%q is not a whole number written in full", text)
 	}
 	return key, nil

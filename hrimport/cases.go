@@ -2,6 +2,7 @@ package hrimport
 
 import (
 	"slices"
+	"strings"
 
 	"dfoimport/intermediate"
 )
@@ -20,6 +21,7 @@ const (
 	CannotCreate       Cause = "cerebrum-cannot-create"
 	WriteRefused       Cause = "cerebrum-write-refused"
 	MissingUnit        Cause = "cerebrum-missing-unit"
+	IDTaken            Cause = "cerebrum-id-taken"
 	MissingCode        Cause = "cerebrum-missing-code"
 	MailAddress        Cause = "cerebrum-mail-address"
 	Leftover           Cause = "cerebrum-leftover"
@@ -82,11 +84,16 @@ var advice = []Advice{
 		"Add the code to Cerebrum, or correct the profile."},
 	{SharedNationalID, "Several current employees have one national id.", HR,
 		"Correct the national id, or end one of the employments."},
+	{IDTaken, "Another person in Cerebrum holds one of the employee's extra ids, so that id is not written.", Cerebrum,
+		"Remove the id from the wrong person, or have HR correct it."},
 	{Leftover, "A live SAP affiliation in a retired unit has nothing from DFØ to replace it.", Cerebrum,
 		"Register the person in DFØ or the guest system and end the SAP affiliation, or just end it."},
 	{MailAddress, "A name or account type changed for an account with a mail spread. Its addresses were not recomputed.", Cerebrum,
 		"Update the account's addresses in Cerebrum, then run `dfoimport cases close`."},
 }
+
+// IsInCerebrum reports whether the cause arises when a record is written.
+func (c Cause) IsInCerebrum() bool { return strings.HasPrefix(string(c), "cerebrum-") }
 
 // Rank is 0 for the worst cause.
 func (c Cause) Rank() int {

@@ -73,3 +73,14 @@ func (r *Record) IsCurrent() bool {
 		return r.Date.Within(0, a.ActiveThrough)
 	}))
 }
+
+// GraceOf reads the profile's grace off its records. A part that none of them shows is 0.
+func GraceOf(records []*Record) Grace {
+	var grace Grace
+	for _, record := range records {
+		for _, a := range record.Affiliations {
+			grace.Start, grace.End = max(grace.Start, int(a.Start-a.ActiveFrom)), max(grace.End, int(a.ActiveThrough-a.End))
+		}
+	}
+	return grace
+}

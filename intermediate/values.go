@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/nyaruka/phonenumbers"
 )
@@ -110,10 +111,17 @@ func ParsePhone(text string) (e164 string, ok bool) {
 // Mask hides a national id or passport number.
 func Mask(id string) string { return strings.Repeat("*", len(id)) }
 
-var nationalIDShape = regexp.MustCompile(`\b\d{6} ?\d{5}\b`)
+var nationalIDShape = regexp.MustCompile(`\+?\b\d{6} ?\d{5}\b`)
 
 // Scrub hides whatever looks like a national id in free text.
-func Scrub(text string) string { return nationalIDShape.ReplaceAllStringFunc(text, Mask) }
+func Scrub(text string) string {
+	return nationalIDShape.ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '+' { // A phone number.
+			return match
+		}
+		return Mask(match)
+	})
+}
 
 func isDigits(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
@@ -143,4 +151,9 @@ func Printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// AreSimilarNames reports whether two full names differ by at most two letters.
+func AreSimilarNames(a, b string) bool {
+	return a != "" && b != "" && levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b)) <= 2
 }

@@ -85,6 +85,28 @@ func (c *checkup) run(ctx context.Context) {
 	c.checkRedis(ctx)
 	c.checkBroker(ctx)
 	c.checkSources(ctx)
+	if c.config.Cerebrum.Database != "" {
+		c.checkCerebrum(ctx)
+	}
+}
+
+func (c *checkup) checkCerebrum(ctx context.Context) {
+	writer, err := c.cerebrumWriter()
+	var logs []string
+	if err == nil {
+		defer writer.Close()
+		logs, err = writer.Check(ctx)
+	}
+	permit := c.config.Cerebrum.Write
+	c.add("cerebrum", fmt.Sprintf("write is %s; the logs are %s", permit, cmp.Or(strings.Join(logs, ", "), "none")), err,
+		"Correct the `cerebrum` section, and give its user the grants in the manual's page on the cutover.")
+	units, _ := c.store.CutoverUnits(ctx)
+	for _, unit := range units {
+		if unit.State != store.Undone && !permit.Covers(unit.Prefix) {
+			c.warn("cutover", cmp.Or(unit.Prefix, "everyone")+" is "+string(unit.State)+" but not permitted, so its leavers stay in Cerebrum",
+				"Add it to `cerebrum.write`, or run `dfoimport cutover undo`.")
+		}
+	}
 }
 
 func (c *checkup) checkRedis(ctx context.Context) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"dfoimport/dfo"
+	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/store"
 	"dfoimport/hrimport/worker"
 	"dfoimport/internal/broker"
@@ -38,6 +39,7 @@ type config struct {
 		Nightly worker.TimeOfDay `yaml:"nightly"`
 	} `yaml:"sync"`
 	Retention store.Retention `yaml:"retention"`
+	Cerebrum  cerebrum.Config `yaml:"cerebrum"`
 
 	profile *dfo.Profile
 }
@@ -57,7 +59,7 @@ const (
 
 func defaultConfig() *config {
 	c := &config{
-		Listen: "127.0.0.1:9464", LogFormat: "text", DFO: dfo.DefaultConfig(),
+		Listen: "127.0.0.1:9464", LogFormat: "text", DFO: dfo.DefaultConfig(), Cerebrum: cerebrum.DefaultConfig(),
 		Broker: broker.Broker{
 			EventsExchange: "exchange1", DelayedExchange: "exchange2", ConsumerQueue: "dfo_sap_queue", SchedulerQueue: "scheduling_queue",
 		},
@@ -96,6 +98,10 @@ func loadConfig(flag string, need needs) (*config, error) {
 	}
 	if need&needRedis != 0 && check.url("redis", &c.Redis) {
 		check.passes("redis", scheduler.CheckURL(c.Redis))
+	}
+	if need&needCerebrum != 0 && (c.Cerebrum.Database != "" || !c.Cerebrum.Write.IsNone()) {
+		check.database("cerebrum.database", &c.Cerebrum.Database)
+		c.Cerebrum.Validate(c.profile, func(key string, err error) { file.Reject("cerebrum."+key, err) })
 	}
 	if err := file.Err(); err != nil {
 		return nil, usagef("the configuration has mistakes:\n%w", err)

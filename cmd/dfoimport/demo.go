@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,6 +19,7 @@ import (
 
 	"dfoimport/cmd/internal/sandbox"
 	"dfoimport/dfo/dfotest"
+	"dfoimport/hrimport/legacy/legacytest"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/health"
@@ -31,7 +35,8 @@ func demoCommand() *cobra.Command {
 		Long: `Run the real daemon against a simulated DFØ and Orgreg, and narrate it.
 
 It starts throw-away PostgreSQL, Redis and RabbitMQ servers on loopback, and removes them afterwards.
-Their programs must be installed. It reads no configuration, and touches no other server.`,
+Their programs must be installed. It reads no configuration, and touches no other server.
+It leaves one file, demo-report.html, in the current folder.`,
 		Args: cobra.NoArgs,
 	}
 	stay := command.Flags().Bool("stay", false, "keep it all running until Ctrl-C, so that you can try the other commands")
@@ -84,7 +89,7 @@ func runDemo(ctx context.Context, stay bool) error {
 	defer daemon.Stop(syscall.SIGTERM) //nolint:errcheck // Everything is thrown away.
 
 	err = await(ctx, "the daemon to be ready", func() (bool, error) { return daemon.IsReady(ctx), nil })
-	for _, scene := range []func(context.Context) error{d.importEveryone, d.hire, d.leave, d.delay, d.park} {
+	for _, scene := range []func(context.Context) error{d.importEveryone, d.hire, d.leave, d.delay, d.park, d.compare} {
 		if err == nil {
 			err = scene(ctx)
 		}
@@ -190,4 +195,40 @@ func (d *demo) park(ctx context.Context) error {
 		return err
 	}
 	return d.show(ctx, 2, "journal", "--parked")
+}
+
+// compare plants some of the differences that a real parallel run turns up.
+func (d *demo) compare(ctx context.Context) error {
+	say("6. Is it safe to switch? Our records are compared with the legacy SAP import's XML dump, in which a few people differ.")
+	legacy := slices.DeleteFunc(slices.Clone(d.employees), func(e dfotest.Employee) bool { return e.ID == d.permanent(0).ID })
+	for i, plant := range []func(*dfotest.Employee){
+		func(e *dfotest.Employee) { e.NationalID = dfotest.Hire(e.ID + demoSize*2).NationalID },
+		func(e *dfotest.Employee) { e.Reserved = true },
+		func(e *dfotest.Employee) { e.Reserved = true },
+		func(e *dfotest.Employee) { e.LastName += "-Hansen" },
+		func(e *dfotest.Employee) { e.Main = dfotest.Hire(e.ID).Main },
+		func(e *dfotest.Employee) { e.FirstName += " Marie" },
+		func(e *dfotest.Employee) { e.Phone = "22 99 99 99" },
+	} {
+		id := d.permanent(10 + 31*i).ID
+		plant(&legacy[slices.IndexFunc(legacy, func(e dfotest.Employee) bool { return e.ID == id })])
+	}
+	var dump bytes.Buffer
+	dumpPath := filepath.Join(d.Dir, "sap2bas.xml")
+	reportPath, err := filepath.Abs("demo-report.html")
+	if err = cmp.Or(err, legacytest.WriteDump(&dump, legacy), os.WriteFile(dumpPath, dump.Bytes(), 0o600)); err != nil {
+		return err
+	}
+	unlessFaults := func(err error) error {
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == exitFaults {
+			return nil
+		}
+		return err
+	}
+	shown := d.show(ctx, 3, "compare", "--legacy", dumpPath, "--dry-run")
+	page, err := d.Run(ctx, "compare", "--legacy", dumpPath, "--format", "html")
+	if err = cmp.Or(unlessFaults(shown), unlessFaults(err), os.WriteFile(reportPath, []byte(page), 0o600)); err == nil {
+		say("Open the report in a browser: %s", reportPath)
+	}
+	return err
 }

@@ -40,12 +40,7 @@ func openInput(path string) (io.ReadCloser, error) {
 }
 
 // eachLine visits the lines of a file that are not blank. One over the limit is an error.
-func eachLine(path string, limit int, visit func(number int, line []byte) error) error {
-	file, err := openInput(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+func eachLine(path string, file io.Reader, limit int, visit func(number int, line []byte) error) error {
 	lines := bufio.NewScanner(file)
 	lines.Buffer(make([]byte, 64<<10), limit+len("\r\n"))
 	number := 1

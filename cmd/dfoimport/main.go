@@ -101,6 +101,7 @@ Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 faults found.`,
 	group("Run:", a.runCommand(), a.checkCommand(), a.statusCommand())
 	group("Look:", a.explainCommand(), a.casesCommand(), a.holdsCommand(), a.journalCommand(), a.wakeUpsCommand(), a.exportCommand())
 	group("Mend:", a.importCommand(), a.replayCommand(), a.syncCommand(), a.remapCommand())
+	group("Switch from the legacy import:", a.compareCommand(), a.cutoverCommand())
 	group("Try without DFØ:", demoCommand(), simulateCommand(), convertCommand(), schemaCommand())
 	root.AddCommand(manCommand())
 	return root

@@ -76,7 +76,12 @@ func (r *replay) fromJournal(ctx context.Context, filter store.JournalFilter) er
 func (r *replay) fromFile(ctx context.Context, path string) error {
 	const batchSize = 1000
 	var batch []message.Message
-	err := eachLine(path, message.MaxSize, func(number int, line []byte) error {
+	file, err := openInput(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	err = eachLine(path, file, message.MaxSize, func(number int, line []byte) error {
 		m := message.Message{RoutingKey: "dfoimport.replay", Body: bytes.Clone(line)}
 		if _, err := dfo.ParseEvent(m); err != nil {
 			r.Skipped++

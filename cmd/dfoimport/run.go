@@ -107,6 +107,13 @@ func (a *app) consumerDaemon(board *health.Board, fail func(error)) (func(contex
 		consumer.Daemon(a.config.Broker, a.store, board),
 		a.worker().Daemon(board, worker.Schedule{NightlySync: a.config.Sync.Nightly, Retention: a.config.Retention}),
 	}
+	if !a.config.Cerebrum.Write.IsNone() {
+		writer, err := a.cerebrumWriter()
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, writer.Daemon(board))
+	}
 	return func(ctx context.Context) {
 		for err := a.store.Prepare(ctx, true); err != nil; err = a.store.Prepare(ctx, true) {
 			if database.Set(err); errors.Is(err, store.ErrWrongDatabase) {

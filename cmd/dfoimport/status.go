@@ -53,6 +53,7 @@ func statusRows(s store.Status) [][]string {
 		{"Held", attention(s.Held, "holds")},
 		{"Cases", attention(s.Cases, "cases")},
 		{"Wake-ups", fmt.Sprintf("%d planned, %d not published yet", s.WakeUps, s.Outbox)},
+		{"Cerebrum", fmt.Sprintf("%d enrolled, %d waiting to be written", s.Enrolled, s.Unwritten)},
 		{"Last message", clockOrNever(s.LastMessage)},
 		{"Last sync", clockOrNever(s.LastSync)},
 		{"Orgreg refreshed", orgreg},

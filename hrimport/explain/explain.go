@@ -30,6 +30,7 @@ type Explanation struct {
 	Positions []Position           `json:"positions"`
 	Source    *dfo.Snapshot        `json:"source"`
 	FetchedAt time.Time            `json:"fetched_at,omitzero"`
+	Cerebrum  store.Enrolment      `json:"cerebrum"`
 	Pending   []store.PendingFetch `json:"pending"`
 	Holds     []store.Hold         `json:"holds"`
 	Cases     []store.OpenCase     `json:"cases"`
@@ -103,6 +104,7 @@ func (e *Explanation) load(ctx context.Context, s *store.Store) error {
 	group.SetLimit(2)
 	group.Go(into(&e.Cases, func() ([]store.OpenCase, error) { return s.Cases(ctx, e.ID) }))
 	group.Go(into(&e.Pending, func() ([]store.PendingFetch, error) { return s.Pending(ctx, e.ID, positions) }))
+	group.Go(into(&e.Cerebrum, func() (store.Enrolment, error) { return s.Enrolment(ctx, e.ID) }))
 	group.Go(into(&e.Holds, func() ([]store.Hold, error) { return s.Holds(ctx, e.ID) }))
 	group.Go(into(&e.WakeUps, func() ([]store.WakeUp, error) { return s.WakeUps(ctx, ids, time.Time{}, history) }))
 	group.Go(into(&e.Versions, func() ([]store.Version, error) { return s.Versions(ctx, e.ID, history) }))

@@ -29,9 +29,11 @@ func (e *Explanation) judge() {
 		e.judgeAbsence()
 	case e.Active:
 		e.judgeActive()
+		e.judgeCerebrum()
 		e.judgeMessages()
 	default:
 		e.judgeInactive()
+		e.judgeCerebrum()
 		e.judgeMessages()
 	}
 	for _, open := range e.Cases {
@@ -88,6 +90,23 @@ func (e *Explanation) judgeActive() {
 	hasCase := slices.ContainsFunc(e.Cases, func(open store.OpenCase) bool { return open.Cause == hrimport.CannotCreate })
 	if lacking := e.Record.LacksForCreation(); lacking != "" && !hasCase {
 		e.find("lacks-identity", hrimport.HR, "DFØ gives no %s, so Cerebrum cannot create this person if they are new.", lacking)
+	}
+}
+
+func (e *Explanation) judgeCerebrum() {
+	blocked := slices.ContainsFunc(e.Cases, func(open store.OpenCase) bool { return open.Cause.IsInCerebrum() && open.Cause != hrimport.MailAddress })
+	switch c := e.Cerebrum; {
+	case c.Deceased:
+		e.find("deceased", hrimport.Cerebrum, "Cerebrum has this person as deceased, so they get no affiliation there.")
+	case blocked:
+	case c.Unwritten:
+		e.find("write-pending", hrimport.Nobody, "A change is waiting to be written to Cerebrum. If it stays so, run `dfoimport check`.")
+	case c.Entity != 0 && e.Active:
+		e.find("written", hrimport.Nobody, "Written to Cerebrum as person %d. The import makes no accounts: if there is none, local IT has yet to make it.", c.Entity)
+	case c.Entity != 0:
+		e.find("written", hrimport.Nobody, "Person %d in Cerebrum follows this record.", c.Entity)
+	case e.Active:
+		e.find("not-enrolled", hrimport.Nobody, "Not written to Cerebrum, since the unit is not enrolled: the legacy import decides there. No import makes accounts.")
 	}
 }
 

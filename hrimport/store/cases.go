@@ -16,7 +16,12 @@ import (
 // origin is the step that opens a case, and closes it again.
 type origin string
 
-const importOrigin origin = "import"
+const (
+	importOrigin   origin = "import"
+	cerebrumOrigin origin = "cerebrum"
+	leftoverOrigin origin = "leftover"
+	mailOrigin     origin = "mail"
+)
 
 // caseChanges replaces people's cases, and leaves alone those that are still open.
 type caseChanges struct{ people, open postgres.Columns }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
@@ -64,7 +63,6 @@ type storedPerson struct {
 	Ticket      int64           `db:"ticket"`
 	Record      []byte          `db:"record"`
 	Source      []byte          `db:"source"`
-	ChangedAt   *time.Time      `db:"changed_at"`
 	Held        bool            `db:"held"`
 	LossCounted bool            `db:"loss_counted"`
 
@@ -158,12 +156,12 @@ func loadStored(ctx context.Context, tx *sqlx.Tx, updates []Update) ([]Result, e
 		ids[i] = int64(update.ID)
 	}
 	rows, err := selectAll[storedPerson](ctx, tx, `
-		SELECT wanted.id, p.record, p.source, p.changed_at,
+		SELECT wanted.id, p.record, p.source,
 		       coalesce((SELECT ticket FROM fetches WHERE id = wanted.id), 0) AS ticket,
 		       p.record IS NOT NULL AND EXISTS (SELECT FROM holds WHERE person = wanted.id) AS held,
 		       p.record IS NOT NULL AND EXISTS (SELECT FROM passed_losses WHERE person = wanted.id AND `+withinBrakeWindow+`) AS loss_counted
 		FROM unnest($1::bigint[]) AS wanted (id)
-		LEFT JOIN LATERAL (SELECT record, source, changed_at FROM people WHERE id = wanted.id LIMIT 1) p ON true
+		LEFT JOIN LATERAL (SELECT record, source FROM people WHERE id = wanted.id LIMIT 1) p ON true
 		ORDER BY wanted.id`, pq.Array(ids))
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jmoiron/sqlx"
 
@@ -53,13 +52,10 @@ func (w *writes) add(result *Result) error {
 	for _, a := range record.Affiliations {
 		positions, units = append(positions, a.Position), append(units, a.OrgUnit)
 	}
-	var keptTime *time.Time
-	if !changed {
-		keptTime = before.ChangedAt
-	}
+	changedInDFO := changed && before.Source != nil && !slices.Equal(source, before.Source)
 	w.people.Add(result.ID, nullText(record.IDs.NationalID), nullText(record.IDs.Passport), record.Name(), foldName(record.Name()),
 		record.Active, record.IsCurrent(), record.NextChange, idSet(positions), idSet(units), string(encoded), string(source),
-		changed, storable(result.Cause), keptTime)
+		changed, storable(result.Cause), changedInDFO)
 	return err
 }
 
@@ -67,16 +63,18 @@ func (w *writes) apply(ctx context.Context, tx *sqlx.Tx) error {
 	err := w.people.Exec(ctx, tx, `
 		WITH batch AS (
 			SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::bool[], $7::bool[], $8::date[],
-			                     $9::text[], $10::text[], $11::text[], $12::text[], $13::bool[], $14::text[], $15::timestamptz[])
-			AS b (id, national_id, passport, name, folded_name, active, current, next_change, positions, org_units, record, source, changed, cause, changed_at)
+			                     $9::text[], $10::text[], $11::text[], $12::text[], $13::bool[], $14::text[], $15::bool[])
+			AS b (id, national_id, passport, name, folded_name, active, current, next_change, positions, org_units, record, source, changed, cause, changed_in_dfo)
 		), stored AS (
 			INSERT INTO people (id, national_id, passport, name, folded_name, active, current, next_change, positions, org_units, record, source, changed_at)
 			SELECT id, national_id, passport, name, folded_name, active, current, next_change, positions::bigint[], org_units::bigint[], record, source,
-			       coalesce(changed_at, now()) FROM batch
+			       CASE WHEN changed_in_dfo THEN now() END FROM batch
 			ON CONFLICT (id) DO UPDATE SET
 				(national_id, passport, name, folded_name, active, current, next_change, positions, org_units, record, source, changed_at) =
 				(excluded.national_id, excluded.passport, excluded.name, excluded.folded_name, excluded.active, excluded.current, excluded.next_change,
-				 excluded.positions, excluded.org_units, excluded.record, excluded.source, excluded.changed_at)
+				 excluded.positions, excluded.org_units, excluded.record, excluded.source, coalesce(excluded.changed_at, people.changed_at))
+		), queued AS (
+			INSERT INTO cerebrum_queue (person) SELECT id FROM batch WHERE changed`+requeue+`
 		)
 		INSERT INTO versions (person, cause, record, source) SELECT id, cause, record, source FROM batch WHERE changed`)
 	if err != nil {

@@ -29,6 +29,7 @@ func (s *Store) Prune(ctx context.Context, keep Retention) (int, error) {
 			DELETE FROM versions WHERE (person, id) IN (
 				SELECT person, id FROM versions v
 				WHERE created_at < ` + cutoff + ` AND EXISTS (SELECT FROM versions WHERE person = v.person AND id > v.id) LIMIT $2)`},
+		{keep.VersionDays, `DELETE FROM comparisons WHERE id IN (SELECT id FROM comparisons WHERE ran_at < ` + cutoff + ` LIMIT $2)`},
 		// A sync fetches everyone whom DFØ lists, so an old fetch means that DFØ has forgotten the person too.
 		{keep.PeopleDays, `
 			WITH gone AS MATERIALIZED (
@@ -38,10 +39,12 @@ func (s *Store) Prune(ctx context.Context, keep Retention) (int, error) {
 				  AND NOT EXISTS (SELECT FROM work WHERE kind = 'dfo:ansatte' AND subject = f.id)
 				  AND NOT EXISTS (SELECT FROM wakeups WHERE kind = 'dfo:ansatte' AND subject = f.id)
 				  AND NOT EXISTS (SELECT FROM holds WHERE person = f.id)
+				  AND NOT EXISTS (SELECT FROM cerebrum_queue JOIN enrolments USING (person) WHERE person = f.id)
 				LIMIT $2 FOR UPDATE SKIP LOCKED
 			), records AS (DELETE FROM people WHERE id IN (SELECT id FROM gone)
 			), history AS (DELETE FROM versions WHERE person IN (SELECT id FROM gone)
 			), closed AS (DELETE FROM cases WHERE person IN (SELECT id FROM gone)
+			), unqueued AS (DELETE FROM cerebrum_queue WHERE person IN (SELECT id FROM gone)
 			), counted AS (DELETE FROM passed_losses WHERE person IN (SELECT id FROM gone))
 			DELETE FROM fetches WHERE id IN (SELECT id FROM gone)`},
 	}
@@ -72,8 +75,11 @@ func (s *Store) ExtendSync(ctx context.Context) error {
 	return err
 }
 
-// FinishSync records that all of DFØ has been gone through.
+// FinishSync records that all of DFØ has been gone through, and queues everyone who is enrolled, so that
+// drift in Cerebrum is mended too.
 func (s *Store) FinishSync(ctx context.Context) error {
-	_, err := s.exec(ctx, `UPDATE installation SET sync_finished_at = now()`)
+	_, err := s.exec(ctx, `
+		WITH finished AS (UPDATE installation SET sync_finished_at = now())
+		INSERT INTO cerebrum_queue (person) SELECT person FROM enrolments ORDER BY 1 ON CONFLICT DO NOTHING`)
 	return err
 }

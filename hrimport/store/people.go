@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"strings"
 	"time"
@@ -16,19 +17,21 @@ import (
 // Person is a stored record.
 type Person struct {
 	*intermediate.Record
-	ChangedAt time.Time
+	// SourceChanged is when a change in DFØ last changed the record, or zero.
+	Created, SourceChanged time.Time
 }
 
 type personRow struct {
 	ID        intermediate.ID `db:"id"`
 	Record    []byte          `db:"record"`
-	ChangedAt time.Time       `db:"changed_at"`
+	CreatedAt time.Time       `db:"created_at"`
+	ChangedAt sql.NullTime    `db:"changed_at"`
 }
 
 func decodePeople(rows []personRow, err error) ([]Person, error) {
 	people := make([]Person, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
-		people[i].ChangedAt = rows[i].ChangedAt
+		people[i].Created, people[i].SourceChanged = rows[i].CreatedAt, rows[i].ChangedAt.Time
 		if people[i].Record, err = intermediate.Decode(rows[i].Record); err != nil {
 			err = fmt.Errorf("stored employee %s: %w", rows[i].ID, err)
 		}
@@ -49,7 +52,7 @@ func (s *Store) EachPerson(ctx context.Context, visit func(Person) error) error 
 		for after := intermediate.ID(0); ; {
 			var page []Person
 			page, readErr = decodePeople(selectAll[personRow](ctx, s.db,
-				`SELECT id, record, changed_at FROM people WHERE id > $1 ORDER BY id LIMIT $2`, after, pageSize))
+				`SELECT id, record, created_at, changed_at FROM people WHERE id > $1 ORDER BY id LIMIT $2`, after, pageSize))
 			if readErr != nil || len(page) == 0 {
 				return
 			}
@@ -74,7 +77,7 @@ func (s *Store) EachPerson(ctx context.Context, visit func(Person) error) error 
 
 // People returns those of the ids that have a record, in order.
 func (s *Store) People(ctx context.Context, ids []intermediate.ID) ([]Person, error) {
-	return decodePeople(selectAll[personRow](ctx, s.db, `SELECT id, record, changed_at FROM people WHERE id = ANY ($1) ORDER BY id`, pq.Array(ids)))
+	return decodePeople(selectAll[personRow](ctx, s.db, `SELECT id, record, created_at, changed_at FROM people WHERE id = ANY ($1) ORDER BY id`, pq.Array(ids)))
 }
 
 // IDs returns everyone, or only those who are active, coming or held.

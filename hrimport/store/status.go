@@ -23,6 +23,9 @@ type Status struct {
 	Cases         int        `db:"cases" json:"cases"`
 	WakeUps       int        `db:"wakeups" json:"wakeups"`
 	Outbox        int        `db:"outbox" json:"outbox"`
+	Enrolled      int        `db:"enrolled" json:"cerebrum_enrolled"`
+	// Unwritten leaves out those who wait because of a case.
+	Unwritten int `db:"unwritten" json:"cerebrum_pending"`
 	// LastMessage leaves out our own wake-ups, probes and replays.
 	LastMessage     *time.Time `db:"last_message" json:"last_message"`
 	LastSync        *time.Time `db:"last_sync" json:"last_sync"`
@@ -43,6 +46,9 @@ func (s *Store) Status(ctx context.Context) (Status, error) {
 			(SELECT count(*) FROM (SELECT DISTINCT cause, subject FROM open_cases) c) AS cases,
 			(SELECT count(*) FROM wakeups) AS wakeups,
 			(SELECT count(*) FROM outbox) AS outbox,
+			(SELECT count(*) FROM enrolments) AS enrolled,
+			(SELECT count(*) FROM cerebrum_queue WHERE `+cutoverBegun+` AND NOT has_case
+			 AND (declined_by = '' OR person IN (SELECT person FROM enrolments))) AS unwritten,
 			(SELECT received_at FROM journal WHERE NOT delayed AND replayed_by = '' AND routing_key NOT LIKE 'dfoimport.%'
 			 ORDER BY received_at DESC LIMIT 1) AS last_message
 		FROM installation, orgreg_replica,
@@ -96,6 +102,7 @@ func (s Status) collect(out chan<- prometheus.Metric) {
 	gauge("cases", "Open cases.", float64(s.Cases))
 	gauge("wakeups", "Planned wake-ups.", float64(s.WakeUps))
 	gauge("outbox", "Wake-ups that are not published yet.", float64(s.Outbox))
+	gauge("cerebrum_backlog", "Records that wait to be written to Cerebrum.", float64(s.Unwritten))
 	age("backlog_age_seconds", "Age of the oldest work.", cmp.Or(s.OldestPending, &s.Now))
 	age("last_message_age_seconds", "Time since the last message from a producer.", s.LastMessage)
 	age("last_sync_age_seconds", "Time since the last finished sync.", s.LastSync)

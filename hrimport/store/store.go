@@ -1,7 +1,7 @@
 // Package store owns all of dfoimport's tables. Exported methods own their transaction.
 //
 // To keep clear of deadlocks, every transaction takes its locks in this order, and rows sorted by key:
-// the rules lock, fetches, the brake lock, wakeups, work.
+// the rules lock, fetches, the brake lock, cerebrum_queue, wakeups, work.
 package store
 
 import (

@@ -17,7 +17,7 @@ var (
 	Scheduled = counter("scheduler_messages_total", "Messages seen by the scheduler, by outcome.",
 		"outcome", "scheduled", "duplicate", "ignored", "invalid", "published")
 	CerebrumWrites = counter("cerebrum_writes_total", "People passed to Cerebrum, by outcome.",
-		"outcome", "created", "changed", "unchanged", "blocked", "failed")
+		"outcome", "created", "matched", "updated", "unchanged", "conflict", "undone")
 	PeerErrors = counter("peer_errors_total", "Failed requests, by peer.",
 		"peer", "dfo", "orgreg", "postgres", "rabbitmq", "redis", "cerebrum")
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -36,6 +37,11 @@ func (r Row) Cell(column string) string {
 	}
 	return ""
 }
+
+var numberFormatting = regexp.MustCompile(`[.,]00?$|[\s\pZ]|[.,'](\d{3})`)
+
+// PlainNumber removes what a spreadsheet adds to a whole number: decimals that are zero, and digit grouping.
+func PlainNumber(cell string) string { return numberFormatting.ReplaceAllString(cell, "$1") }
 
 // Read calls visit for each row that is not empty, and returns all mistakes, visit's too, by file and
 // line. The header is the first row that has all the required columns, with any separator and case.

@@ -98,7 +98,9 @@ CREATE TABLE people (
     active      boolean NOT NULL,
     current     boolean NOT NULL,
     next_change date,
-    changed_at  timestamptz NOT NULL DEFAULT now(),
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    -- When a change in DFØ last changed the record. A first import, a remap or a date that passes is none.
+    changed_at  timestamptz,
     positions   bigint[] NOT NULL,
     org_units   bigint[] NOT NULL,
     record      text NOT NULL,
@@ -156,7 +158,7 @@ CREATE VIEW open_cases AS
     UNION ALL
     SELECT 'orgreg-refused', 'list', 0, refusal, refused_at FROM orgreg_replica WHERE refusal <> ''
     UNION ALL
-    SELECT 'shared-national-id', min(id) OVER (PARTITION BY national_id)::text, id, '', changed_at
+    SELECT 'shared-national-id', min(id) OVER (PARTITION BY national_id)::text, id, '', coalesce(changed_at, created_at)
     FROM people
     WHERE current AND national_id = ANY (ARRAY(
         SELECT national_id FROM people WHERE current AND national_id IS NOT NULL GROUP BY 1 HAVING count(*) > 1));

@@ -1,0 +1,215 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"dfoimport/hrimport/legacy"
+	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
+)
+
+// pairing links people by their ids. A link stands only if it is the only one that both ends have.
+type pairing struct {
+	legacy, ours []*Person
+	links        map[*Person][]*Person
+}
+
+// pair returns everyone once. Those who cannot be paired for certain have that as their only difference.
+func pair(in Input) []*Person {
+	p := pairing{links: make(map[*Person][]*Person, len(in.Ours)+len(in.Legacy.People))}
+	for _, person := range in.Legacy.People {
+		p.legacy = append(p.legacy, &Person{legacy: person})
+	}
+	for i := range in.Ours {
+		p.ours = append(p.ours, &Person{ours: &in.Ours[i]})
+	}
+
+	var people []*Person
+	sameNumber := func(person *Person) string { return canonicalNumber(person.number()) }
+	if in.Legacy.Kind.IsDFO() {
+		p.link(fieldPerson, sameNumber)
+		people = p.settle()
+	}
+	p.link(fieldNationalID, func(person *Person) string {
+		if id := person.record().IDs.NationalID; !intermediate.IsDummyNationalID(id) {
+			return id
+		}
+		return ""
+	})
+	p.link(fieldPassport, func(person *Person) string { return person.record().IDs.Passport })
+	p.link(fieldPerson, func(person *Person) string {
+		if person.legacy != nil {
+			return in.IDMap[sameNumber(person)].String()
+		}
+		return sameNumber(person)
+	})
+	people = append(people, p.settle()...)
+	if in.SameNumbers {
+		p.link(fieldPerson, sameNumber)
+		people = append(people, p.settle()...)
+	}
+	// The two imports cut a passport's country differently. Numbers are not unique across countries, hence the birth date.
+	p.link(fieldPerson, func(person *Person) string {
+		if record := person.record(); passportNumber(record) != "" && !record.BirthDate.IsZero() {
+			return passportNumber(record) + " " + record.BirthDate.String()
+		}
+		return ""
+	})
+	people = append(people, p.settle()...)
+	p.suggest()
+	return slices.Concat(people, p.legacy, p.ours)
+}
+
+func (p *Person) record() *intermediate.Record {
+	if p.legacy != nil {
+		return &p.legacy.Record
+	}
+	return p.ours.Record
+}
+
+func (p *Person) number() string {
+	if p.legacy != nil {
+		return p.legacy.Number
+	}
+	return p.ours.ID.String()
+}
+
+func canonicalNumber(number string) string { return strings.TrimLeft(number, "0") }
+
+func passportNumber(record *intermediate.Record) string {
+	_, number, _ := strings.Cut(record.IDs.Passport, "-")
+	return number
+}
+
+// claim orders those who share an id. A rehire's old number, and a record that the legacy import skips, yield.
+func (p *Person) claim() int {
+	if (p.legacy != nil && p.legacy.Skipped != "") || (p.ours != nil && !p.ours.IsCurrent()) {
+		return 0
+	}
+	return 1
+}
+
+func byKey(people []*Person, key func(*Person) string) map[string][]*Person {
+	holders := make(map[string][]*Person, len(people))
+	for _, person := range people {
+		id := key(person)
+		switch others := holders[id]; {
+		case id == "":
+		case len(others) == 0 || person.claim() > others[0].claim():
+			holders[id] = []*Person{person}
+		case person.claim() == others[0].claim():
+			holders[id] = append(others, person)
+		}
+	}
+	return holders
+}
+
+func (p *pairing) link(field string, key func(*Person) string) {
+	theirs, ours := byKey(p.legacy, key), byKey(p.ours, key)
+	for _, side := range []map[string][]*Person{theirs, ours} {
+		for id, holders := range side {
+			// Several who all have left or are skipped matter only if the other side has the id too.
+			if len(holders) > 1 && (holders[0].claim() > 0 || (len(theirs[id]) > 0 && len(ours[id]) > 0)) {
+				markRepeated(field, id, theirs[id], ours[id])
+			}
+		}
+	}
+	for id, holders := range theirs {
+		if len(holders) == 1 && len(ours[id]) == 1 && !slices.Contains(p.links[holders[0]], ours[id][0]) {
+			a, b := holders[0], ours[id][0]
+			p.links[a], p.links[b] = append(p.links[a], b), append(p.links[b], a)
+		}
+	}
+}
+
+func markRepeated(field, id string, theirs, ours []*Person) {
+	difference := Difference{Field: field, Reason: *repeatedID}
+	difference.Sentence += " Legacy numbers: " + numbers(theirs) + ". DFØ numbers: " + numbers(ours) + "."
+	if len(theirs) > 0 && field != fieldPerson {
+		difference.Legacy = id
+	}
+	if len(ours) > 0 && field != fieldPerson {
+		difference.DFO = id
+	}
+	for _, person := range slices.Concat(theirs, ours) {
+		if len(person.Differences) == 0 {
+			person.Differences = []Difference{difference}
+		}
+	}
+}
+
+func numbers(people []*Person) string {
+	const shown = 5
+	var list []string
+	for _, person := range people[:min(shown, len(people))] {
+		list = append(list, person.number())
+	}
+	if len(people) > shown {
+		list = append(list, "and more")
+	}
+	return cmp.Or(join(list...), "none")
+}
+
+// settle takes out everyone who has a link or a fault, with certain pairs joined.
+func (p *pairing) settle() (settled []*Person) {
+	everyone := slices.Concat(p.legacy, p.ours)
+	isDoubtful := func(person *Person) bool { return len(p.links[person]) > 1 || len(person.Differences) > 0 }
+	var conflicted []*Person
+	for _, person := range everyone {
+		if len(person.Differences) == 0 && (isDoubtful(person) || slices.ContainsFunc(p.links[person], isDoubtful)) {
+			conflicted = append(conflicted, person)
+		}
+	}
+	for _, person := range conflicted {
+		difference := Difference{Field: fieldPerson, Reason: *conflictingIDs, Legacy: person.number(), DFO: numbers(p.links[person])}
+		if person.legacy == nil {
+			difference.Legacy, difference.DFO = difference.DFO, difference.Legacy
+		}
+		person.Differences = []Difference{difference}
+	}
+
+	p.legacy, p.ours = nil, nil
+	for _, person := range everyone {
+		switch links := p.links[person]; {
+		case len(person.Differences) > 0:
+			settled = append(settled, person)
+		case len(links) == 1 && person.legacy != nil:
+			settled = append(settled, &Person{legacy: person.legacy, ours: links[0].ours})
+		case len(links) == 1:
+		case person.legacy != nil:
+			p.legacy = append(p.legacy, person)
+		default:
+			p.ours = append(p.ours, person)
+		}
+	}
+	clear(p.links)
+	return settled
+}
+
+// suggest notes who may be the same among those left, and pairs nobody.
+func (p *pairing) suggest() {
+	const mostOnOneDay = 50 // More is a placeholder date.
+	born := map[calendar.Date][]*Person{}
+	for _, person := range p.ours {
+		born[person.ours.BirthDate] = append(born[person.ours.BirthDate], person)
+	}
+	for _, theirs := range p.legacy {
+		candidates := born[theirs.legacy.BirthDate]
+		if theirs.legacy.BirthDate.IsZero() || len(candidates) > mostOnOneDay {
+			continue
+		}
+		for _, ours := range candidates {
+			if mayBeSame(theirs.legacy, ours.ours) {
+				const advice = ", who has that birth date and name. If so, add the pair to the id map."
+				theirs.Suggestion, ours.Suggestion = "May be DFØ number "+ours.number()+advice, "May be legacy number "+theirs.number()+advice
+			}
+		}
+	}
+}
+
+func mayBeSame(theirs *legacy.Person, ours *Record) bool {
+	return intermediate.AreSimilarNames(theirs.Name(), ours.Name()) ||
+		(theirs.LastName == ours.LastName && differByMiddleName(theirs.FirstName, ours.FirstName))
+}

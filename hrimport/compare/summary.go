@@ -1,0 +1,216 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"dfoimport/hrimport/legacy"
+	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
+)
+
+// Summary is the answer, and the counts behind it.
+type Summary struct {
+	Institution string        `json:"institution"`
+	Date        calendar.Date `json:"date"`
+	Legacy      legacy.Kind   `json:"legacy"`
+	LegacyTaken time.Time     `json:"legacy_taken,omitzero"`
+	Unit        string        `json:"unit"`
+	// Ready means that there is no fault. Answer says so, or why not.
+	Ready  bool   `json:"ready"`
+	Answer string `json:"answer"`
+	Tally
+	AccessLost      int `json:"access_lost"`
+	ReservationLost int `json:"reservation_lost"`
+	TooRecent       int `json:"too_recent"`
+	// Accepted counts differences. All other counts are of people.
+	Accepted        int              `json:"accepted"`
+	Reasons         []ReasonCount    `json:"reasons"`
+	Fields          []Group          `json:"fields"`
+	Faculties       []Group          `json:"faculties"`
+	StaleExceptions []StaleException `json:"stale_exceptions"`
+	Trend           *Trend           `json:"trend"`
+}
+
+// Tally counts people by verdict.
+type Tally struct {
+	People   int `json:"people"`
+	Equal    int `json:"equal"`
+	Expected int `json:"expected"`
+	Review   int `json:"review"`
+	Fault    int `json:"fault"`
+}
+
+func (t *Tally) add(verdict Verdict) {
+	t.People++
+	switch verdict {
+	case Equal:
+		t.Equal++
+	case Expected:
+		t.Expected++
+	case Review:
+		t.Review++
+	case Fault:
+		t.Fault++
+	}
+}
+
+// Group is the tally of one field or faculty.
+type Group struct {
+	Key  string `json:"key"`
+	Name string `json:"name"`
+	Tally
+}
+
+// ReasonCount is how many people have a reason with a verdict. An accepted or too recent difference has a
+// milder verdict than its reason.
+type ReasonCount struct {
+	Reason
+	People int `json:"people"`
+}
+
+func summarise(in Input, people []*Person, stale []StaleException) Summary {
+	s := Summary{Date: in.Day, Legacy: in.Legacy.Kind, LegacyTaken: in.Legacy.Taken, Unit: in.Unit, StaleExceptions: stale}
+	if len(in.Ours) > 0 {
+		s.Institution = in.Ours[0].Institution
+	}
+	for _, field := range Fields {
+		s.Fields = append(s.Fields, Group{Key: field, Name: strings.ReplaceAll(field, "_", " ")})
+	}
+	faculties, reasons := map[string]Group{}, map[int]ReasonCount{}
+	for _, p := range people {
+		s.add(p.Verdict)
+		s.AccessLost += oneIf(p.Has(AccessLost))
+		s.ReservationLost += oneIf(p.Has(ReservationLost))
+		s.TooRecent += oneIf(p.TooRecent)
+		for i, d := range p.Differences {
+			s.Accepted += oneIf(d.Accepted != "")
+			if i == 0 || d.severity() != p.Differences[i-1].severity() {
+				count := ReasonCount{*Reasons[d.rank], reasons[d.severity()].People + 1}
+				count.Verdict = d.Verdict
+				reasons[d.severity()] = count
+			}
+		}
+		s.tallyFields(p)
+		// A faculty's own report is divided by institute.
+		key := string(p.Stedkode[:min(len(p.Stedkode), len(in.Unit)/2*2+2)])
+		faculty := faculties[key]
+		faculty.add(p.Verdict)
+		faculties[key] = faculty
+	}
+	for _, severity := range slices.Sorted(maps.Keys(reasons)) {
+		s.Reasons = append(s.Reasons, reasons[severity])
+	}
+	for _, key := range slices.Sorted(maps.Keys(faculties)) {
+		name := "no unit"
+		if key != "" {
+			name = strings.TrimSpace(key + " " + in.UnitNames[(key + "0000")[:6]])
+		}
+		s.Faculties = append(s.Faculties, Group{key, name, faculties[key].Tally})
+	}
+	s.Ready, s.Answer = s.Fault == 0, s.answer()
+	return s
+}
+
+// tallyFields counts someone on one side only under their affiliations alone.
+func (s *Summary) tallyFields(p *Person) {
+	if p.legacy == nil || p.ours == nil || p.legacy.Skipped != "" {
+		s.Fields[0].add(p.Verdict)
+		return
+	}
+	for i, field := range Fields {
+		verdict := Equal
+		if worst := slices.IndexFunc(p.Differences, func(d Difference) bool { return d.Field == field }); worst >= 0 {
+			verdict = p.Differences[worst].Verdict
+		}
+		s.Fields[i].add(verdict)
+	}
+}
+
+func (s *Summary) answer() string {
+	count := func(n int, one, many string) string {
+		if n == 1 {
+			return "1 person " + one
+		}
+		return fmt.Sprintf("%d people %s", n, many)
+	}
+	answer := "Nobody has a fault."
+	if s.Fault > 0 {
+		answer = fmt.Sprintf("%s: %d would lose access, and %d would be published against their will.",
+			count(s.Fault, "has a fault", "have faults"), s.AccessLost, s.ReservationLost)
+	}
+	if s.Review > 0 {
+		answer += " " + count(s.Review, "needs a review", "need a review")
+		if s.TooRecent > 0 {
+			answer += fmt.Sprintf(", and %d changed too recently to judge", s.TooRecent)
+		}
+		answer += "."
+	}
+	return answer
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// Run is what is kept of a comparison, for the trend.
+type Run struct {
+	At   time.Time     `json:"at"`
+	Date calendar.Date `json:"date"`
+	Tally
+}
+
+// KeptFault is what is kept of a fault. It holds no personal data but the numbers.
+type KeptFault struct {
+	ID       intermediate.ID         `json:"id"`
+	LegacyID string                  `json:"legacy_id"`
+	Reason   string                  `json:"reason"`
+	Units    []intermediate.Stedkode `json:"units"`
+}
+
+// Trend sets a run against the earlier ones with the same legacy side and unit.
+type Trend struct {
+	// Runs end with this one.
+	Runs  []Run       `json:"runs"`
+	New   []KeptFault `json:"new"`
+	Fixed []KeptFault `json:"fixed"`
+}
+
+// Faults returns each person's faults, once for each reason.
+func (r *Report) Faults() (faults []KeptFault) {
+	for _, p := range r.People {
+		for i, d := range p.Differences {
+			if d.Verdict == Fault && (i == 0 || d.Code != p.Differences[i-1].Code) {
+				units, _ := p.stedkoder()
+				faults = append(faults, KeptFault{p.ID, p.LegacyNumber(), d.Code, slices.Compact(append(units, p.Stedkode))})
+			}
+		}
+	}
+	return faults
+}
+
+// AddTrend takes the earlier runs, oldest first, and the faults of the last of them.
+func (r *Report) AddTrend(now time.Time, earlier []Run, lastFaults []KeptFault) {
+	r.Summary.Trend = &Trend{Runs: append(earlier, Run{now, r.Summary.Date, r.Summary.Tally})}
+	if len(earlier) > 0 {
+		faults := r.Faults()
+		r.Summary.Trend.New, r.Summary.Trend.Fixed = except(faults, lastFaults), except(lastFaults, faults)
+	}
+}
+
+func except(faults, others []KeptFault) []KeptFault {
+	// The legacy number goes first, since it stays when a missing person turns up in DFØ.
+	key := func(f KeptFault) string { return cmp.Or(f.LegacyID, "dfo:"+f.ID.String()) + " " + f.Reason }
+	known := map[string]bool{}
+	for _, fault := range others {
+		known[key(fault)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(faults), func(f KeptFault) bool { return known[key(f)] })
+}

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jmoiron/sqlx"
+
+	"dfoimport/hrimport"
+	"dfoimport/internal/postgres"
+)
+
+// CutoverState is how far a unit has come.
+type CutoverState string
+
+// The states. A unit that was never touched has none.
+const (
+	Enrolled CutoverState = "enrolled"
+	Retired  CutoverState = "retired"
+	Undone   CutoverState = "undone"
+)
+
+// CutoverUnit is the state of all units under a stedkode prefix.
+type CutoverUnit struct {
+	Prefix string       `db:"prefix" json:"prefix"`
+	State  CutoverState `db:"state" json:"state"`
+	// AfterDays is how long a person must have been maintained before a retired unit ends their SAP affiliations.
+	AfterDays int `db:"after_days" json:"after_days"`
+}
+
+// CutoverUnits returns the units that a cutover has touched.
+func (s *Store) CutoverUnits(ctx context.Context) ([]CutoverUnit, error) {
+	return selectAll[CutoverUnit](ctx, s.db, `SELECT prefix, state, after_days FROM cutover_units ORDER BY prefix`)
+}
+
+// ChangeCutoverUnits replaces the units by what change makes of them.
+func (s *Store) ChangeCutoverUnits(ctx context.Context, change func([]CutoverUnit) []CutoverUnit) error {
+	return s.transact(ctx, func(tx *sqlx.Tx) error {
+		if _, err := tx.ExecContext(ctx, `LOCK cutover_units IN EXCLUSIVE MODE`); err != nil {
+			return err
+		}
+		units, err := selectAll[CutoverUnit](ctx, tx, `DELETE FROM cutover_units RETURNING prefix, state, after_days`)
+		if err != nil {
+			return err
+		}
+		var rows postgres.Columns
+		for _, unit := range change(units) {
+			rows.Add(unit.Prefix, unit.State, unit.AfterDays)
+		}
+		return rows.Exec(ctx, tx, `INSERT INTO cutover_units SELECT * FROM unnest($1::text[], $2::text[], $3::int[])`)
+	})
+}
+
+// SetLeftovers replaces the cases about leftover SAP affiliations.
+func (s *Store) SetLeftovers(ctx context.Context, leftovers []hrimport.Case) error {
+	var cases caseChanges
+	cases.replace(0, leftovers)
+	return s.transact(ctx, func(tx *sqlx.Tx) error { return cases.apply(ctx, tx, leftoverOrigin) })
+}
