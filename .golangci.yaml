@@ -26,6 +26,8 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    staticcheck:
+      checks: [all, -QF1008] # Naming an embedded field can say which String is meant.
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -71,6 +73,7 @@ linters:
     presets:
       - std-error-handling # Close after reading, and prints to a writer whose Flush is checked.
     rules:
+      - {path: _test\.go, linters: [revive], text: dot-imports} # Only of testenv, so that Must and Equal read as they do.
       - {path: _test\.go, linters: [gosec]} # Tests run their own programs on their own files.
 
 formatters:

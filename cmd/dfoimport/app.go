@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -67,3 +68,6 @@ func operatorFlag(command *cobra.Command) func() string {
 		return cmp.Or(*name, os.Getenv("SUDO_USER"), login)
 	}
 }
+
+// spareMemory is for commands that hold a whole university. Go would let the heap grow to twice that.
+func spareMemory() { debug.SetGCPercent(50) }

@@ -56,6 +56,7 @@ The exit status is 3 if there are faults.`,
 	dryRun := flags.Bool("dry-run", false, "leave this run out of the trend")
 	command.MarkFlagsMutuallyExclusive("format", "json")
 	command.RunE = func(command *cobra.Command, _ []string) error {
+		spareMemory()
 		if *asJSON {
 			*format = "json"
 		}

@@ -97,7 +97,7 @@ func plural(count int, one, many string) string {
 	return fmt.Sprintf("%d %s", count, many)
 }
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) } //nolint:gosec // A descriptor fits.
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // progress returns what reports how far a long command has come: every second on a terminal, else every ten.
 func progress(verb string) func(done, total int) {

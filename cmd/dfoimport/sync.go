@@ -23,6 +23,7 @@ It also mends what has drifted in Cerebrum, for those who are enrolled.`,
 	flags := addResultFlags(command)
 	acceptOrgreg := command.Flags().Bool("accept-orgreg", false, "take Orgreg's list even if it has lost over a tenth of its units")
 	command.RunE = a.withStore(needSources|needCerebrum, func(ctx context.Context, _ []string) error {
+		spareMemory()
 		summary, err := flags.print("sync", false, func(run worker.Run) (worker.Summary, error) {
 			note("Fetching the listings.")
 			return a.worker().Sync(ctx, run, *acceptOrgreg)

@@ -223,5 +223,5 @@ func (d *DFO) object(resource string, id intermediate.ID, day calendar.Date) str
 func respond(w http.ResponseWriter, status int, body string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, body) //nolint:gosec // JSON about invented people.
+	_, _ = io.WriteString(w, body)
 }

@@ -27,7 +27,7 @@ func (w *Writer) Check(ctx context.Context) (logs []string, err error) {
 		if err != nil {
 			return err
 		}
-		if logs = slices.Sorted(slices.Values(s.logs)); w.config.Write.IsNone() {
+		if logs = slices.Sorted(slices.Values(s.logTables)); w.config.Write.IsNone() {
 			return nil
 		}
 		needed := maps.Clone(grants)

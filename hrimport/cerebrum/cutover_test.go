@@ -27,8 +27,8 @@ func undo(prefix string) cerebrum.Step {
 	return cerebrum.Step{To: store.Undone, Prefixes: []string{prefix}}
 }
 
-func retire(prefix string, days int) cerebrum.Step {
-	return cerebrum.Step{To: store.Retired, Prefixes: []string{prefix}, AfterDays: days}
+func retire(days int) cerebrum.Step {
+	return cerebrum.Step{To: store.Retired, Prefixes: []string{"11"}, AfterDays: days}
 }
 
 func newCutover(t *testing.T) *fixture {
@@ -72,7 +72,7 @@ func TestOnlyEnrolledAndPermittedUnitsAreWritten(t *testing.T) {
 	Equal(t, "permitted, but not enrolled", f.persons(), 0)
 	Fails(t, f.writer().Allow(t.Context(), apply("12")), "does not permit 12")
 	Fails(t, f.writer().Allow(t.Context(), apply("1")), "does not permit 1")
-	Fails(t, f.writer().Allow(t.Context(), retire("11", 0)), "is not enrolled")
+	Fails(t, f.writer().Allow(t.Context(), retire(0)), "is not enrolled")
 
 	f.take(apply("11"))
 	Equal(t, "enrolled", f.persons(), 1)
@@ -164,10 +164,10 @@ func TestRetire(t *testing.T) {
 	f.take(apply("11"))
 	f.after(at(10000001))
 
-	Equal(t, "leftovers while it is too early", len(f.take(retire("11", 14)).Leftovers), 4)
+	Equal(t, "leftovers while it is too early", len(f.take(retire(14)).Leftovers), 4)
 	SetClock(t, f.database, time.Now().AddDate(0, 0, 14).Add(time.Hour))
-	Equal(t, "leftovers in a dry run", len(Must(f.writer().Preview(t.Context(), retire("11", 14), true))(t).Leftovers), 2)
-	f.take(retire("11", 14))
+	Equal(t, "leftovers in a dry run", len(Must(f.writer().Preview(t.Context(), retire(14), true))(t).Leftovers), 2)
+	f.take(retire(14))
 	Equal(t, "retired", f.Facts(id, "aff SAP"), []string{moved + " ended", leftover, elsewhere, replaced + " ended"})
 	Equal(t, "cases", f.cases(), []string{"cerebrum-leftover:110000", "cerebrum-leftover:110200"})
 
@@ -184,7 +184,7 @@ func TestUndo(t *testing.T) {
 	f.dfo.Put(dfotest.Hire(2))
 	f.take(apply("11"))
 	sapSide := Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).People
-	f.take(retire("11", 0))
+	f.take(retire(0))
 	Equal(t, "once retired, the shared fields are ours", f.after(func(e *employee) { e.Main[0].Code = dfotest.Adviser }, "born", "title WORKTITLE n"),
 		[]string{"born 1950-01-02 F", "title WORKTITLE nb Seniorrådgiver"})
 
@@ -206,7 +206,7 @@ func TestUndoSparesOthersWorkAndRevivesNoLeaver(t *testing.T) {
 	inherited := f.AddPerson("id DFO_SAP DFO_PID 2", professor+" 200", "phone DFO_SAP PHONE 1 +4722999999")
 	f.dfo.Put(dfotest.Hire(2))
 	f.take(apply("11"))
-	f.take(retire("11", 0))
+	f.take(retire(0))
 	f.after(leaving)
 	f.Add(id, "title WORKTITLE nb Satt av andre")
 	Must(f.writer().Take(t.Context(), undo("11"), 0, func(int, int) {}))(t)
@@ -235,7 +235,7 @@ func TestTheGrantsInTheManualSuffice(t *testing.T) {
 	f.Exec(`REVOKE ALL ON ALL TABLES IN SCHEMA public FROM dfoimport;` + regexp.MustCompile("(?s)```sql(.*?)```").FindStringSubmatch(manual)[1])
 	f.fromSAP("account ingvild AD_account", "group adm-leder-110000")
 	f.dfo.Put(dfotest.Invent(300, 1, calendar.Of(time.Now()))...)
-	for _, step := range []cerebrum.Step{apply("11"), retire("11", 0), undo("11")} {
+	for _, step := range []cerebrum.Step{apply("11"), retire(0), undo("11")} {
 		Equal(t, "cases", f.take(step).Cases, nil)
 	}
 	Equal(t, "anyone written", f.persons() > 10, true)

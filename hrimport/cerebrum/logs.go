@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/jmoiron/sqlx"
@@ -52,7 +53,7 @@ func encode[T any](value T) *string {
 
 // add takes the entries of one person or group.
 func (l *logs) add(entries []entry) {
-	if len(l.site.logs) == 0 {
+	if len(l.logTables) == 0 {
 		return
 	}
 	for _, e := range entries {
@@ -86,17 +87,17 @@ func (l *logs) add(entries []entry) {
 
 // write sends the entries once, for all the logs that share them.
 func (l *logs) write(ctx context.Context, tx *sqlx.Tx) error {
-	statement := `
+	parts := []string{`
 		WITH entries AS MATERIALIZED (
 			SELECT *, $6::numeric AS operator FROM unnest($1::numeric[], $2::numeric[], $3::numeric[], $4::text[], $5::text[])
 			WITH ORDINALITY AS e (change, subject, destination, params, metadata, place)
-		)`
-	for _, log := range l.site.logs {
+		)`}
+	for _, log := range l.logTables {
 		if insert := logInserts[log]; insert != "" {
-			statement += ", into_" + log + " AS (" + insert + ")"
+			parts = append(parts, "into_"+log+" AS ("+insert+")")
 		}
 	}
-	if err := l.changes.Exec(ctx, tx, statement+" SELECT", l.operator); err != nil || !slices.Contains(l.site.logs, "events") {
+	if err := l.changes.Exec(ctx, tx, strings.Join(parts, ", ")+" SELECT", l.operator); err != nil || !slices.Contains(l.logTables, "events") {
 		return err
 	}
 	return l.events.Exec(ctx, tx, `

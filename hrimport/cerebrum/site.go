@@ -60,8 +60,8 @@ type site struct {
 	byStedkode map[intermediate.Stedkode][]int64
 	byDFOID    map[intermediate.ID][]int64
 
-	logs     []string
-	operator int64
+	logTables []string
+	operator  int64
 }
 
 type codeName struct{ table, name string }
@@ -136,7 +136,7 @@ func readSiteForWriting(ctx context.Context, tx *sqlx.Tx, config Config) (*site,
 	if err != nil {
 		return nil, err
 	}
-	s.logs = logs
+	s.logTables = logs
 	queries := []string{`SELECT '` + spreads + `', code_str, code FROM ` + spreads}
 	if len(logs) > 0 {
 		queries = append(queries, `SELECT '`+changeTypes+`', category || ':' || type, change_type_id FROM `+changeTypes)
@@ -200,7 +200,7 @@ func (s *site) checkCodes() error {
 		contactTypes: {"PHONE", "MOBILE", "PRIVATEMOBILE"}, genders: {"M", "F", "X"},
 		groupTypes: {internalGroup, affiliationGroup}, visibilities: {"A", "I"}, domains: {"group_names", "account_names"},
 	}
-	if len(s.logs) > 0 {
+	if len(s.logTables) > 0 {
 		for _, change := range loggedChanges {
 			required[changeTypes] = append(required[changeTypes], string(change))
 		}

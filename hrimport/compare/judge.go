@@ -52,12 +52,12 @@ func (j *judge) pair() {
 	j.affiliations()
 	j.identity()
 	if ours.Active && theirs.Reserved {
-		j.differ(fieldReserved, ReservationLost, "yes", yesNo(ours.Reserved))
+		j.differ(fieldReserved, ReservationLost, publication(true), publication(ours.Reserved))
 	}
 	// Cerebrum holds the rest only for those who are active.
 	if theirs.Active && ours.Active {
 		if ours.Reserved {
-			j.differ(fieldReserved, reservationGained, yesNo(theirs.Reserved), "yes")
+			j.differ(fieldReserved, reservationGained, publication(theirs.Reserved), publication(true))
 		}
 		j.differ(fieldPhones, phoneDiffers, theirs.Contacts.Phone, ours.Contacts.Phone)
 		j.differ(fieldPhones, phoneDiffers, theirs.Contacts.Mobile, ours.Contacts.Mobile)

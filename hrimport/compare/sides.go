@@ -44,7 +44,7 @@ func (r *Report) Sides(p *Person) (legacy, ours []string) {
 
 func (r *Report) values(record *intermediate.Record) []string {
 	values := []string{
-		describe(record.ActiveAffiliations()), yesNo(record.Reserved), record.FirstName, record.LastName, record.BirthDate.String(),
+		describe(record.ActiveAffiliations()), publication(record.Reserved), record.FirstName, record.LastName, record.BirthDate.String(),
 		string(record.Gender), record.IDs.NationalID, record.IDs.Passport,
 		join(record.Contacts.Phone, record.Contacts.Mobile, record.Contacts.PrivateMobile),
 		join(record.Titles.Work.NB, record.Titles.Work.EN), join(record.Titles.Personal.NB, record.Titles.Personal.EN), join(record.LeaderOf...),
@@ -84,9 +84,9 @@ func join[T ~string](values ...T) string {
 	return text.String()
 }
 
-func yesNo(value bool) string {
-	if value {
-		return "yes"
+func publication(reserved bool) string {
+	if reserved {
+		return "reserved"
 	}
-	return "no"
+	return "public"
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -37,10 +38,6 @@ var (
 
 // WriteHTML writes one page that needs nothing but itself.
 func WriteHTML(w io.Writer, r *compare.Report) error {
-	data, err := json.Marshal(pack(r), jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return err
-	}
 	mostFaults := 0
 	if r.Summary.Trend != nil {
 		for _, run := range r.Summary.Trend.Runs {
@@ -48,51 +45,58 @@ func WriteHTML(w io.Writer, r *compare.Report) error {
 		}
 	}
 	hash := sha256.Sum256([]byte(script))
-	return page.Execute(w, struct {
+	err := page.Execute(w, struct {
 		compare.Summary
 		Headline, Scope, ScriptHash string
 		Sections                    []section
 		MostFaults                  int
 		Style                       template.CSS
-		Script, Data                template.JS
 	}{
 		r.Summary, headline(r.Summary), scope(r.Summary), base64.StdEncoding.EncodeToString(hash[:]), sections(r), mostFaults,
-		template.CSS(style), template.JS(script), template.JS(data), //nolint:gosec // Our own files, and JSON with < escaped.
+		template.CSS(style), //nolint:gosec // Our own file.
 	})
+	if err != nil {
+		return err
+	}
+	// The list is streamed past the template, which would copy it several times. With < escaped it cannot end its element.
+	fmt.Fprint(w, `<script type="application/json" id="data">`)
+	if err := json.MarshalWrite(w, &packed{report: r, indexes: map[string]int{}}, jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "</script>\n<script>%s</script>\n</body>\n</html>\n", script)
+	return err
 }
 
-// packed is the list of people for page.js. Each text is stored once and referred to by its index, which
-// keeps the page of a large university small enough to open.
+// packed is the list for page.js: the fields, the people, and their texts. Each text is written once and
+// referred to by its index, which keeps the page of a large university small enough to open.
 type packed struct {
-	Fields []string `json:"fields"`
-	Texts  []string `json:"texts"`
-	// People holds four lists for each person: who, the differences, the legacy side and ours.
-	People [][4][]int32 `json:"people"`
-
-	indexes map[string]int32
+	report  *compare.Report
+	texts   []string
+	indexes map[string]int
 }
 
-func pack(r *compare.Report) *packed {
-	p := &packed{Fields: compare.Fields, indexes: map[string]int32{}}
-	for _, person := range r.People {
-		var differences []int32
+// MarshalJSONTo writes four lists for each person: who, the differences, the legacy side and ours.
+func (p *packed) MarshalJSONTo(enc *jsontext.Encoder) error {
+	err := cmp.Or(enc.WriteToken(jsontext.BeginArray), json.MarshalEncode(enc, compare.Fields), enc.WriteToken(jsontext.BeginArray))
+	for _, person := range p.report.People {
+		var differences []int
 		for _, d := range person.Differences {
 			differences = append(differences, p.refer(d.Field, d.Code, string(d.Verdict), d.Legacy, d.DFO, d.Sentence, d.Accepted)...)
 		}
 		who := p.refer(person.ID.String(), person.LegacyNumber(), person.Name, string(person.Stedkode), string(person.Verdict), person.Suggestion)
-		legacy, ours := r.Sides(person)
-		p.People = append(p.People, [4][]int32{who, differences, p.refer(legacy...), p.refer(ours...)})
+		legacy, ours := p.report.Sides(person)
+		err = cmp.Or(err, json.MarshalEncode(enc, [][]int{who, differences, p.refer(legacy...), p.refer(ours...)}))
 	}
-	return p
+	return cmp.Or(err, enc.WriteToken(jsontext.EndArray), json.MarshalEncode(enc, p.texts), enc.WriteToken(jsontext.EndArray))
 }
 
-func (p *packed) refer(texts ...string) []int32 {
-	indexes := make([]int32, len(texts))
+func (p *packed) refer(texts ...string) []int {
+	indexes := make([]int, len(texts))
 	for i, text := range texts {
 		index, known := p.indexes[text]
 		if !known {
-			index = int32(len(p.Texts)) //nolint:gosec // Memory ends long before.
-			p.indexes[text], p.Texts = index, append(p.Texts, text)
+			index = len(p.texts)
+			p.indexes[text], p.texts = index, append(p.texts, text)
 		}
 		indexes[i] = index
 	}

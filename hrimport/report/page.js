@@ -1,6 +1,6 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
-const { fields, texts, people } = JSON.parse(byId("data").textContent);
+const [fields, people, texts] = JSON.parse(byId("data").textContent);
 const PAGE = 100;
 const DIFFERENCE_SIZE = 7;
 const fold = (text) => text.normalize("NFC").toLowerCase();
@@ -49,10 +49,11 @@ function sideBySide(entry) {
 }
 
 function line(entry) {
+  const worst = differencesOf(entry.person).filter((d) => d.verdict === entry.verdict).map((d) => d.reason);
   const details = element("details", "", element("summary", "",
     element("span", `tag ${entry.verdict}`, entry.verdict), element("b", "", entry.name),
     element("span", "", entry.id && `DFØ ${entry.id}`), element("span", "", entry.legacyId && `legacy ${entry.legacyId}`),
-    element("span", "", entry.stedkode), element("span", "quiet", [...new Set(entry.reasons)].join(", "))));
+    element("span", "", entry.stedkode), element("span", "quiet", [...new Set(worst)].join(", "))));
   details.addEventListener("toggle", () => details.append(sideBySide(entry)), { once: true });
   return details;
 }

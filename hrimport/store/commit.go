@@ -185,7 +185,7 @@ func (s *Store) decide(ctx context.Context, tx *sqlx.Tx, result *Result, replica
 		}
 		if result.Err != nil {
 			result.Outcome = Failed
-			return nil
+			return nil //nolint:nilerr // This person fails alone.
 		}
 	}
 	rules := hrimport.Rules{Profile: s.profile, Units: replica.Index, Today: result.Ticket.Today()}

@@ -37,7 +37,8 @@ func (w *writes) add(result *Result) error {
 		w.cases.replace(result.ID, result.Cases)
 	}
 
-	snapshot, source, err := result.Source, before.Source, error(nil)
+	var err error
+	snapshot, source := result.Source, before.Source
 	if snapshot == nil {
 		snapshot, err = dfo.DecodeSnapshot(source)
 	} else {

@@ -56,7 +56,7 @@ func newPipeline(w *Worker, board *health.Board) *pipeline {
 		Worker:   w,
 		leases:   &leases{store: w.Store, jobs: map[int64]store.Job{}},
 		breaker:  newBreaker(w, board.Vital("dfo")),
-		claiming: board.Vital("importer"), storing: board.Optional("records"),
+		claiming: board.Optional("importer"), storing: board.Optional("records"),
 		urgent: make(chan store.Job, queueSize), background: make(chan store.Job, queueSize),
 		hungry: make(chan struct{}, 1), fetched: make(chan fetched, commitBatch),
 	}

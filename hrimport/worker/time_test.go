@@ -145,7 +145,7 @@ func TestNothingIsImportedBeforeOrgregHasAnswered(t *testing.T) {
 	s.start()
 	s.announce(1)
 	Eventually(t, "readiness names Orgreg", func() bool { return strings.Contains(s.readiness(), "orgreg: Orgreg: answered 503") })
-	Contains(t, s.readiness(), "not ready")
+	Contains(t, s.readiness(), "importer: no list of units")
 	Equal(t, "people", s.status().People, 0)
 	s.orgreg.Down.Store(false)
 	s.setClock(noon.Add(time.Minute))

@@ -42,6 +42,7 @@ CREATE TABLE journal (
 );
 CREATE INDEX ON journal (subject);
 CREATE INDEX ON journal (received_at);
+CREATE INDEX ON journal (received_at) WHERE NOT delayed AND replayed_by = '' AND routing_key NOT LIKE 'dfoimport.%';
 CREATE INDEX ON journal (id) WHERE state = 'parked';
 
 -- What is to be fetched. All waiting requests for a subject are one row.
@@ -106,7 +107,7 @@ CREATE TABLE people (
     record      text NOT NULL,
     source      text NOT NULL
 );
-CREATE INDEX ON people (national_id) INCLUDE (current);
+CREATE INDEX ON people (national_id) INCLUDE (current, active);
 CREATE INDEX ON people (passport) WHERE passport IS NOT NULL;
 CREATE INDEX ON people USING gin (positions);
 
