@@ -24,7 +24,7 @@ func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
 	snapshot := Must(connect(t, dfotest.New(employee)).Fetch(t.Context(), 1, today))(t)
 	for name, table := range map[string]string{
 		"clean":           "code,affiliation,title_nb,title_en\n20001013,ANSATT/vitenskapelig,Rådgiver,\"Adviser, senior\"\n",
-		"Excel in Norway": "\ufeffCode;Affiliation;Title_NB;Title_EN\r\n;;;\r\n20001013;ANSATT/vitenskapelig;Rådgiver;Adviser, senior\r\n\r\n",
+		"Excel in Norway": "\ufeffCode;Affiliation;Title_NB;Title_EN\r\n;;;\r\n20001013;ANSATT/vitenskapelig;Rådgiver;Adviser,\u00a0senior\r\n\r\n",
 		"title and hint":  "sep=;\nCodes, \"new\" ones;;;\n\n;code;affiliation;Title nb;Title en;Note\n;20 001 013;ansatt/Vitenskapelig; Ra\u030adgiver ;Adviser, senior;x\n",
 		"tabs, reordered": "title_en\ttitle_nb\taffiliation\tcode\rAdviser, senior\tRådgiver\tANSATT / vitenskapelig\t20001013,00\r",
 		"repeated row":    "code,affiliation,title_nb,title_en\n" + strings.Repeat("\"20,001,013\",ANSATT/vitenskapelig,Rådgiver,\"Adviser, senior\",,\n", 2),

@@ -161,6 +161,11 @@ const (
 	UnknownUnit         ProblemCode = "unknown-unit"
 )
 
+// ProblemCodes lists them all.
+var ProblemCodes = []ProblemCode{
+	UnmappedPosition, UnknownUnit, VacantPosition, UndatedPosition, UnreadablePosition, PositionWithoutUnit, UnreadableField, UnknownPersonalTitle,
+}
+
 // IsGap reports whether the problem leaves a position undetermined.
 func (c ProblemCode) IsGap() bool { return c != UnreadableField && c != UnknownPersonalTitle }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -182,31 +181,16 @@ func (c *checkup) checkSources(ctx context.Context) {
 }
 
 func (c *checkup) checkCoverage(affected map[intermediate.Problem]int) {
-	const listed = 20
-	describe := func(code intermediate.ProblemCode) string {
-		problems := slices.DeleteFunc(slices.Collect(maps.Keys(affected)), func(p intermediate.Problem) bool { return p.Code != code })
-		slices.SortFunc(problems, func(a, b intermediate.Problem) int {
-			return cmp.Or(cmp.Compare(affected[b], affected[a]), cmp.Compare(a.Detail, b.Detail))
-		})
-		var parts []string
-		for _, problem := range problems[:min(listed, len(problems))] {
-			parts = append(parts, fmt.Sprintf("%s (%s)", problem.Detail, plural(affected[problem], "person", "people")))
-		}
-		if len(problems) > listed {
-			parts = append(parts, fmt.Sprintf("and %d more", len(problems)-listed))
-		}
-		return strings.Join(parts, ", ")
-	}
 	covered := func(check string, code intermediate.ProblemCode) {
 		var err error
-		if missing := describe(code); missing != "" {
+		if missing := describeProblems(affected, code); missing != "" {
 			err = errors.New("not covered: " + missing)
 		}
 		c.add(check, "all that are in use are covered", err, hrimport.Cause(code).Advice().Remedy)
 	}
 	covered("position codes", intermediate.UnmappedPosition)
 	covered("units", intermediate.UnknownUnit)
-	if missing := describe(intermediate.UnknownPersonalTitle); missing != "" {
+	if missing := describeProblems(affected, intermediate.UnknownPersonalTitle); missing != "" {
 		c.warn("personal titles", "not covered: "+missing, "Add them to the personal_titles table, or these people get no personal title.")
 	}
 }

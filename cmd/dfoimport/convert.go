@@ -12,6 +12,7 @@ import (
 
 	"dfoimport/dfo"
 	"dfoimport/hrimport"
+	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 	"dfoimport/orgreg"
 )
@@ -24,7 +25,8 @@ func convertCommand() *cobra.Command {
 		Short: "Turn saved API listings into records",
 		Long: `Turn saved listings from DFØ and Orgreg into records, one JSON object per line, ordered by id.
 
-It needs no server and no configuration. A record that cannot be read is skipped, and named on standard error.`,
+It needs no server and no configuration. A record that cannot be read is skipped. Standard error names
+those, and counts the problems in the others.`,
 		Example: "  dfoimport convert --profile profile.yaml --employees ansatte.json \\\n    --positions stillinger.json --org-units ou.json > records.jsonl",
 		Args:    cobra.NoArgs,
 	}
@@ -94,14 +96,24 @@ func convert(ctx context.Context, files listingFiles, day calendar.Date) error {
 
 	census := dfo.SavedCensus(employees, positions, day)
 	rules := hrimport.Rules{Profile: profile, Units: orgreg.NewIndex(units, profile.OrgregKeys, day), Today: day}
-	return toStdout(func(out io.Writer) error {
+	affected := map[intermediate.Problem]int{}
+	err = toStdout(func(out io.Writer) error {
 		for _, id := range census.IDs() {
 			snapshot, _ := census.Snapshot(id)
 			record := rules.Decide(hrimport.Input{ID: id, Source: snapshot}).Record
 			if err := cmp.Or(ctx.Err(), writeRecord(out, record)); err != nil {
 				return err
 			}
+			for _, problem := range record.Problems {
+				affected[problem]++
+			}
 		}
 		return nil
 	})
+	for _, code := range intermediate.ProblemCodes {
+		if list := describeProblems(affected, code); list != "" {
+			note("Problem %s: %s", code, intermediate.Printable(list))
+		}
+	}
+	return err
 }

@@ -2,9 +2,12 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -121,4 +124,21 @@ func noteDryRun(dryRun bool) {
 	if dryRun {
 		note("Dry run, so nothing was changed.")
 	}
+}
+
+// describeProblems lists the details of one kind of problem, those that affect most people first.
+func describeProblems(affected map[intermediate.Problem]int, code intermediate.ProblemCode) string {
+	const listed = 20
+	problems := slices.DeleteFunc(slices.Collect(maps.Keys(affected)), func(p intermediate.Problem) bool { return p.Code != code })
+	slices.SortFunc(problems, func(a, b intermediate.Problem) int {
+		return cmp.Or(cmp.Compare(affected[b], affected[a]), cmp.Compare(a.Detail, b.Detail))
+	})
+	var parts []string
+	for _, problem := range problems[:min(listed, len(problems))] {
+		parts = append(parts, fmt.Sprintf("%s (%s)", problem.Detail, plural(affected[problem], "person", "people")))
+	}
+	if len(problems) > listed {
+		parts = append(parts, fmt.Sprintf("and %d more", len(problems)-listed))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -153,6 +153,9 @@ var planted = []struct {
 	{"expected: only-in-dfo-inactive", func(s *sides) { s.newHas(0, -9, job); s.dropOld() }},
 
 	{"fault: birth-date-differs, gender-differs, last-name-differs", func(s *sides) { s.new.BirthDate, s.new.Gender, s.new.LastName = 0, "X", "Li" }},
+	{"", func(s *sides) {
+		s.old.LastName, s.new.LastName, s.new.Titles.Work.NB = "Ås", "A\u030as", "Seniorra\u030adgiver"
+	}},
 	{"review: middle-name", func(s *sides) { s.old.FirstName += " Marie" }},
 	{"review: first-name-differs", func(s *sides) { s.old.FirstName += "marie" }},
 	{"review: phone-differs", func(s *sides) { s.old.AddContact("MOBILE", "91000001") }},
@@ -272,8 +275,8 @@ func TestAcceptedDifferences(t *testing.T) {
 	}
 	Equal(t, "stale", stale, []string{"6 it expired on 2027-01-03", "7 it matches no difference"})
 
-	_, err := compare.ReadExceptions(WriteFile(t, t.TempDir(), "a.csv", "person,reason,why,expires\n,,x,\n1,lost,x,\n1,,,\n1,,x,1/2/2027\n01550011111,,x,\n"))
-	Fails(t, err, "a.csv:2: give a person", "a.csv:3: reason", "a.csv:4: why", "a.csv:5: expires", "a.csv:6: person")
+	_, err := compare.ReadExceptions(WriteFile(t, t.TempDir(), "a.csv", "person,reason,why,expires\n,,x,\n1,lost,x,\n1,,,\n1,,x,1/2/2027\n01550011111,,x,\n1.04E+07,,x,\n"))
+	Fails(t, err, "a.csv:2: give a person", "a.csv:3: reason", "a.csv:4: why", "a.csv:5: expires", "a.csv:6: person", "a.csv:7: person")
 	Lacks(t, err.Error(), "01550011111")
 
 	s = newSides()

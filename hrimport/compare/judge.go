@@ -9,6 +9,7 @@ import (
 	"dfoimport/hrimport/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
+	"dfoimport/internal/lenient"
 )
 
 // judge finds the differences of one person.
@@ -24,10 +25,12 @@ func (j *judge) add(field string, r *Reason, legacyValue, ourValue string) *Diff
 }
 
 func (j *judge) differ(field string, r *Reason, legacyValue, ourValue string) {
-	if legacyValue != ourValue {
+	if !sameText(legacyValue, ourValue) {
 		j.add(field, r, legacyValue, ourValue)
 	}
 }
+
+func sameText(a, b string) bool { return a == b || lenient.Clean(a) == lenient.Clean(b) }
 
 func (j *judge) run() {
 	switch {
@@ -119,7 +122,7 @@ func (j *judge) title(field string, theirs, ours intermediate.Title) {
 	}
 	for _, text := range [][2]string{{theirs.NB, ours.NB}, {theirs.EN, ours.EN}} {
 		switch a, b := text[0], text[1]; {
-		case a == b:
+		case sameText(a, b):
 		case a == "" || b == "":
 			j.add(field, titleLanguage, a, b)
 		case spells(a, b) || spells(b, a):

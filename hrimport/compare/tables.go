@@ -3,6 +3,7 @@ package compare
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,8 +24,8 @@ func ReadIDMap(path string) (IDMap, error) {
 		switch {
 		case err != nil:
 			return fmt.Errorf("id: %w", err)
-		case number == "":
-			return errors.New("legacy_id: is empty")
+		case !numberPattern.MatchString(number):
+			return errors.New("legacy_id: must be an employee number, written in full")
 		case pairs[number] != 0 && pairs[number] != id:
 			return fmt.Errorf("legacy_id: %s is already paired with %s", number, pairs[number])
 		}
@@ -32,6 +33,9 @@ func ReadIDMap(path string) (IDMap, error) {
 		return nil
 	})
 }
+
+// numberPattern refuses a national id. A person in Cerebrum who has no employee number goes by their entity id.
+var numberPattern = regexp.MustCompile(`^(\d{1,10}|entity-\d+)$`)
 
 // numberCell also takes a cell that was copied from our own CSV report.
 func numberCell(row table.Row, column string) string {
@@ -66,8 +70,8 @@ func ReadExceptions(path string) ([]Exception, error) {
 		switch {
 		case e.Person == "" && e.Reason == "":
 			return errors.New("give a person, a reason or both")
-		case intermediate.Scrub(e.Person) != e.Person:
-			return errors.New("person: give the employee number, not the national id")
+		case e.Person != "" && !numberPattern.MatchString(strings.TrimPrefix(strings.TrimPrefix(e.Person, "dfo:"), "legacy:")):
+			return errors.New("person: must be an employee number, written in full")
 		case e.Reason != "" && !slices.ContainsFunc(Reasons, func(r *Reason) bool { return r.Code == e.Reason }):
 			return fmt.Errorf("reason: %q is no reason code; the report shows each difference's code", e.Reason)
 		case e.Why == "":
@@ -96,7 +100,7 @@ func accept(people []*Person, exceptions []Exception, day calendar.Date) (stale 
 	for _, e := range exceptions {
 		concerned := people
 		if side, number, sided := strings.Cut(e.Person, ":"); sided {
-			concerned = named[side+":"+canonicalNumber(strings.TrimSpace(number))]
+			concerned = named[side+":"+canonicalNumber(number)]
 		} else if e.Person != "" {
 			ours, theirs := named["dfo:"+canonicalNumber(e.Person)], named["legacy:"+canonicalNumber(e.Person)]
 			if concerned = slices.Concat(ours, theirs); len(ours) > 0 && len(theirs) > 0 && !slices.Contains(theirs, ours[0]) {

@@ -40,7 +40,7 @@ func New(year int, month time.Month, day int) Date {
 // Of returns the day that it is in Oslo at t.
 func Of(t time.Time) Date { return New(t.In(Oslo).Date()) }
 
-// Parse reads a date as systems send it: year first, perhaps followed by a time, which is ignored.
+// Parse reads a date as systems send it: year first, perhaps followed by a time.
 func Parse(text string) (Date, error) {
 	return parse(text, time.DateOnly, "2006-1-2", "20060102")
 }
@@ -53,6 +53,11 @@ func ParseTyped(text string) (Date, error) {
 func parse(text string, layouts ...string) (Date, error) {
 	text = strings.TrimSpace(text)
 	if i := strings.IndexAny(text, "T "); i >= 0 && strings.Contains(text[i:], ":") {
+		// The first or last second of a day only dresses up a date. Any other instant is on the day that Oslo has then.
+		instant, err := time.Parse(time.RFC3339, text[:i]+"T"+text[i+1:])
+		if clock := instant.Format(time.TimeOnly); err == nil && instant.Year() < 9999 && clock != "00:00:00" && clock != "23:59:59" {
+			text = Of(instant).String() + text[i:]
+		}
 		text = text[:i]
 	}
 	for _, layout := range layouts {

@@ -110,7 +110,7 @@ func readText(name string, r io.Reader) (string, error) {
 			return "", fmt.Errorf("%s:%d: the table is not UTF-8; save it as \"CSV UTF-8\"", name, line)
 		}
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(content), lenient.ByteOrderMark)), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(strings.TrimPrefix(string(content), lenient.ByteOrderMark)), nil
 }
 
 func findHeader(reader *csv.Reader, required []string) []string {
