@@ -91,14 +91,18 @@ func (c *checkup) run(ctx context.Context) {
 
 func (c *checkup) checkCerebrum(ctx context.Context) {
 	writer, err := c.cerebrumWriter()
-	var logs []string
+	var logs, warnings []string
 	if err == nil {
 		defer writer.Close()
 		logs, err = writer.Check(ctx)
+		warnings = writer.Warnings(ctx)
 	}
 	permit := c.config.Cerebrum.Write
 	c.add("cerebrum", fmt.Sprintf("write is %s; the logs are %s", permit, cmp.Or(strings.Join(logs, ", "), "none")), err,
 		"Correct the `cerebrum` section, and give its user the grants in the manual's page on the cutover.")
+	for _, warning := range warnings {
+		c.warn("cutover", warning, "")
+	}
 	units, _ := c.store.CutoverUnits(ctx)
 	for _, unit := range units {
 		if unit.State != store.Undone && !permit.Covers(unit.Prefix) {

@@ -65,7 +65,7 @@ The exit status is 3 if there are faults.`,
 		if err != nil {
 			return err
 		}
-		if err := toStdout(func(out io.Writer) error { return writeReport(out, result, *format) }); err != nil || result.Summary.Ready {
+		if err := toStdout(func(out io.Writer) error { return writeReport(out, result, *format) }); err != nil || result.Summary.Fault == 0 {
 			return err
 		}
 		return exitError{fmt.Errorf("%s faults", plural(result.Summary.Fault, "person has", "people have")), exitFaults}

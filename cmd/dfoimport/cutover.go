@@ -87,8 +87,10 @@ func (a *app) withStep(to store.CutoverState, body func(context.Context, *cerebr
 			return err
 		}
 		defer writer.Close()
-		if to == store.Enrolled && writer.OwnImportIsRunning(ctx) {
-			note("Warning: Cerebrum's own DFØ import has made changes in the last day. It must be stopped before any unit is enrolled.")
+		if to == store.Enrolled {
+			for _, warning := range writer.Warnings(ctx) {
+				note("Warning: %s", warning)
+			}
 		}
 		if err = body(ctx, writer, cerebrum.Step{To: to, Prefixes: prefixes}); errors.Is(err, cerebrum.ErrRefused) {
 			return usageError(err)

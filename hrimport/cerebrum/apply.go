@@ -2,6 +2,8 @@ package cerebrum
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/jmoiron/sqlx"
 
@@ -89,7 +91,7 @@ var statements = [statementCount]string{
 }
 
 // apply writes the plans' rows and their log entries. New persons must have their ids.
-func (s *site) apply(ctx context.Context, tx *sqlx.Tx, plans []*plan, groups map[string]*entity) error {
+func (s *site) apply(ctx context.Context, tx *sqlx.Tx, plans []*plan, groups groupsByName) error {
 	var rows [statementCount]postgres.Columns
 	journal := logs{site: s}
 	for _, pl := range plans {
@@ -102,12 +104,19 @@ func (s *site) apply(ctx context.Context, tx *sqlx.Tx, plans []*plan, groups map
 				continue
 			}
 			pl.addRow(&rows, c, groups)
+			// Cerebrum ensures the reservation group after the affiliations, and any other just before it is joined.
+			if c.is == memberAdd || c.is == memberRemove || c.account != nil {
+				entries = slices.Concat(entries, groups.takeEntries(string(s.ReservationGroup)), groups.takeEntries(c.kind))
+			}
 			entries = append(entries, s.entry(&pl.person.entity, c, groups))
 		}
 		if pl.unconfirmed {
 			rows[confirmAffiliations].Add(pl.person.id, s.code(sources, OurSource))
 		}
-		journal.add(entries)
+		journal.add(append(entries, groups.takeEntries(string(s.ReservationGroup))...))
+	}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		journal.add(groups.takeEntries(name))
 	}
 	for i := range rows {
 		if err := rows[i].Exec(ctx, tx, statements[i]); err != nil {
@@ -123,7 +132,7 @@ func (s *site) movePrecedence(ctx context.Context, tx *sqlx.Tx, person int64, a 
 	return err
 }
 
-func (pl *plan) addRow(rows *[statementCount]postgres.Columns, c change, groups map[string]*entity) {
+func (pl *plan) addRow(rows *[statementCount]postgres.Columns, c change, groups groupsByName) {
 	id, personType, source := pl.person.id, pl.code(entityTypes, "person"), pl.code(sources, c.source)
 	a, affiliation := c.affiliation, pl.code(affiliations, c.affiliation.Type)
 	switch c.is {

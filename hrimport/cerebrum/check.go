@@ -53,12 +53,21 @@ func (w *Writer) Check(ctx context.Context) (logs []string, err error) {
 	return logs, err
 }
 
-// OwnImportIsRunning reports whether Cerebrum's own DFØ import has logged a change in the last day.
-func (w *Writer) OwnImportIsRunning(ctx context.Context) bool {
-	var found bool
-	// A site without the change log gives an error, and no sign either way.
-	err := w.db.GetContext(ctx, &found, `
-		SELECT EXISTS (SELECT FROM (SELECT tstamp, change_program FROM change_log ORDER BY change_id DESC LIMIT 50000) AS recent
-		               WHERE change_program LIKE 'Cerebrum.modules.no.dfo%' AND tstamp > now() - interval '1 day')`)
-	return err == nil && found
+// Warnings returns what should be looked into before a unit is enrolled. A query that fails gives no sign
+// either way: the site may have no change log, and Check reports the rest.
+func (w *Writer) Warnings(ctx context.Context) (warnings []string) {
+	warnIf := func(warning, condition string, parameters ...any) {
+		var holds bool
+		if w.db.GetContext(ctx, &holds, "SELECT "+condition, parameters...) == nil && holds {
+			warnings = append(warnings, warning)
+		}
+	}
+	warnIf("Cerebrum's own DFØ import has made changes in the last day. It must be stopped before any unit is enrolled.", `
+		EXISTS (SELECT FROM (SELECT tstamp, change_program FROM change_log ORDER BY change_id DESC LIMIT 50000) AS recent
+		        WHERE change_program LIKE 'Cerebrum.modules.no.dfo%' AND tstamp > now() - interval '1 day')`)
+	if group := string(w.config.LegacyReservationGroup); group != "" && !w.config.Write.IsAll() {
+		warnIf("Cerebrum has no group "+group+". Set cerebrum.legacy_reservation_group to the one that the publishing jobs read, or to off.",
+			`NOT EXISTS (SELECT FROM entity_name WHERE entity_name = $1)`, group)
+	}
+	return warnings
 }

@@ -26,7 +26,10 @@ type Step struct {
 	AfterDays int
 }
 
-func (s Step) after(units Units) Units {
+func (s Step) after(units Units, permit Permit) Units {
+	if permit.IsAll() { // It has enrolled them again.
+		units = slices.DeleteFunc(slices.Clone(units), func(unit store.CutoverUnit) bool { return unit.State == store.Undone })
+	}
 	for _, prefix := range s.Prefixes {
 		units = units.with(store.CutoverUnit{Prefix: prefix, State: s.To, AfterDays: s.AfterDays})
 	}
@@ -56,7 +59,7 @@ func (w *Writer) Allow(ctx context.Context, step Step) error {
 	case permit.IsNone():
 		return fmt.Errorf("%w: cerebrum.write is none, which stops every write", ErrRefused)
 	case step.To == store.Undone && permit.IsAll():
-		return fmt.Errorf("%w: cerebrum.write is all, which enrols everyone; set it to a list of prefixes first", ErrRefused)
+		return fmt.Errorf("%w: cerebrum.write is all, which enrols everyone; set it to a list of prefixes, and restart every copy of the daemon, first", ErrRefused)
 	}
 	for _, prefix := range step.Prefixes {
 		switch {
@@ -80,7 +83,7 @@ func (w *Writer) Take(ctx context.Context, step Step, perSecond float64, progres
 			return nil, fmt.Errorf("cannot write to Cerebrum: %w", err)
 		}
 	}
-	err := w.store.ChangeCutoverUnits(ctx, func(units []store.CutoverUnit) []store.CutoverUnit { return step.after(units) })
+	err := w.store.ChangeCutoverUnits(ctx, func(units []store.CutoverUnit) []store.CutoverUnit { return step.after(units, w.config.Write) })
 	if err != nil {
 		return nil, err
 	}

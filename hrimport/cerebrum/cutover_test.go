@@ -207,11 +207,13 @@ func TestUndoSparesOthersWorkAndRevivesNoLeaver(t *testing.T) {
 	f.dfo.Put(dfotest.Hire(2))
 	f.take(apply("11"))
 	f.take(retire(0))
+	f.dfo.Change(2, func(e *employee) { e.Reserved, e.Main[0].Unit = true, 10000002 })
 	f.after(leaving)
 	f.Add(id, "title WORKTITLE nb Satt av andre")
 	Must(f.writer().Take(t.Context(), undo("11"), 0, func(int, int) {}))(t)
 	Equal(t, "the leaver", f.Facts(id, "aff SAP", "title", "group"), []string{"aff SAP ANSATT/vitenskapelig 110000 50 ended", "title WORKTITLE nb Satt av andre"})
-	Equal(t, "what Cerebrum's own import had written", f.Facts(inherited, "aff", "phone"), []string{professor + " 200", "phone DFO_SAP PHONE 1 +4722999999"})
+	Equal(t, "someone from Cerebrum's own import, who has since moved and reserved", f.Facts(inherited, "aff", "phone", "group DFO"),
+		[]string{professor + " 200 ended", "aff DFO_SAP ANSATT/vitenskapelig 110100 205", reservations, "phone DFO_SAP PHONE 1 +4722999999"})
 }
 
 func TestUndoOfOneUnitLeavesThoseWhoAreAlsoInAnother(t *testing.T) {
@@ -239,4 +241,72 @@ func TestTheGrantsInTheManualSuffice(t *testing.T) {
 		Equal(t, "cases", f.take(step).Cases, nil)
 	}
 	Equal(t, "anyone written", f.persons() > 10, true)
+}
+
+func TestUndoAfterAllLeavesNobodyUnreserved(t *testing.T) {
+	f := newFixture(t)
+	f.after(func(e *employee) { e.Reserved = true })
+	f.config.Write = cerebrum.Permit{"11"}
+	f.take(undo("11"))
+	Equal(t, "groups", f.Facts(f.Holder(1), "group"), []string{legacyReservations})
+}
+
+func TestUndoOfARehireRestoresWhatTheOldNumberOverwrote(t *testing.T) {
+	f := newCutover(t)
+	id := f.fromSAP("title WORKTITLE nb Gammel")
+	before := f.Facts(id, "aff SAP", "title")
+	f.take(apply("11"))
+	f.take(retire(0))
+	rehire := dfotest.Hire(2)
+	rehire.NationalID = fnr
+	f.dfo.Put(rehire)
+	f.after(leaving)
+	f.take(undo("11"))
+	Equal(t, "facts", f.Facts(f.Holder(2), "aff SAP", "title"), before)
+}
+
+func TestUndoFindsThoseWhoHaveMovedIntoTheUnit(t *testing.T) {
+	f := newCutover(t)
+	f.config.Write = cerebrum.Permit{"11", "12"}
+	f.take(apply("11"))
+	f.take(apply("12"))
+	f.after(at(faculty12))
+	f.take(undo("12"))
+	Equal(t, "facts", f.Facts(f.Holder(1), "aff"), []string{professor + " 200 ended", "aff DFO_SAP ANSATT/vitenskapelig 120000 205 ended"})
+}
+
+func TestAUnitThatWasUndoneIsRetiredOnlyByRetire(t *testing.T) {
+	const live = "aff SAP ANSATT/vitenskapelig 110000 50"
+	f := newCutover(t)
+	id := f.fromSAP()
+	for _, again := range []string{"1100", "11"} {
+		for _, step := range []cerebrum.Step{apply("11"), retire(0), undo("1100"), apply(again)} {
+			f.take(step)
+		}
+		Equal(t, "applied again as "+again, f.Facts(id, "aff SAP"), []string{live})
+	}
+	f.take(undo("11"))
+	f.config.Write = cerebrum.All
+	f.sync()
+	f.take(cerebrum.Step{To: store.Retired, Prefixes: cerebrum.All})
+	Equal(t, "retired under all", f.Facts(id, "aff SAP"), []string{live + " ended"})
+}
+
+func TestWritersWithDifferentPermitsDoNotPassPeopleBackAndForth(t *testing.T) {
+	f := newCutover(t)
+	f.sync()
+	f.config.Write = cerebrum.Permit{"12"}
+	Check(t, f.drain())
+	Equal(t, "due for the first", Must(f.worker.Store.HasDueWrites(t.Context(), "[11]"))(t), false)
+}
+
+func TestWarnings(t *testing.T) {
+	f := newCutover(t)
+	f.fromSAP()
+	f.Exec(`INSERT INTO change_log (change_id, change_program) VALUES (0, 'Cerebrum.modules.no.dfo.tasks.EmployeeTasks')`)
+	Contains(t, fmt.Sprint(f.writer().Warnings(t.Context())), "own DFØ import", "no group SAP-elektroniske")
+	Contains(t, Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).Warning, "lost reservations cannot be found")
+	f.Exec(`TRUNCATE change_log`)
+	f.AddPerson(legacyReservations)
+	Equal(t, "warnings", f.writer().Warnings(t.Context()), nil)
 }

@@ -47,7 +47,7 @@ func textOrNull(s string) jsontext.Value {
 // The misspelling is Cerebrum's, and its subscribers expect it.
 var personAttributes = []string{"exportID", "birthDate", "gender", "description", "deseasedDate"}
 
-func (s *site) entry(person *entity, c change, groups map[string]*entity) entry {
+func (s *site) entry(person *entity, c change, groups groupsByName) entry {
 	e := entry{is: c.is, subject: person, params: params{}, verb: modify}
 	// coded logs a code as its number, and its name under a second key.
 	coded := func(key, nameKey, table, name string) {
@@ -96,7 +96,7 @@ func (s *site) entry(person *entity, c change, groups map[string]*entity) entry 
 			coded("status", "statusstr", statuses, a.role().String())
 		}
 	case memberAdd, memberRemove:
-		e.subject, e.destination, e.verb, e.attributes = groups[c.kind], person, add, []string{"member"}
+		e.subject, e.destination, e.verb, e.attributes = &groups[c.kind].entity, person, add, []string{"member"}
 		if c.is == memberRemove {
 			e.verb = remove
 		}

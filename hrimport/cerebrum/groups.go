@@ -23,6 +23,21 @@ type groupSettings struct {
 	expires                       calendar.Date
 }
 
+// group is a group, and the log entries for what was done to it that no person's entries have taken along yet.
+type group struct {
+	entity
+	unlogged []entry
+}
+
+type groupsByName map[string]*group
+
+func (g groupsByName) takeEntries(name string) (entries []entry) {
+	if group := g[name]; group != nil {
+		entries, group.unlogged = group.unlogged, nil
+	}
+	return entries
+}
+
 func (s *site) wantedSettings(group string) groupSettings {
 	if s.isLeaderGroup(group) {
 		return groupSettings{"Administrerende leder ved " + strings.TrimPrefix(group, string(s.LeaderGroupPrefix)), affiliationGroup, "I", 0}
@@ -32,7 +47,7 @@ func (s *site) wantedSettings(group string) groupSettings {
 
 // ensureGroups returns the groups that the plans concern. It creates those that are wanted and missing, and
 // resets the settings of those that are ours.
-func (s *site) ensureGroups(ctx context.Context, tx *sqlx.Tx, jobs []*job) (map[string]*entity, error) {
+func (s *site) ensureGroups(ctx context.Context, tx *sqlx.Tx, jobs []*job) (groupsByName, error) {
 	wanted := map[string]bool{}
 	for _, j := range jobs {
 		for _, group := range j.plan.person.groups {
@@ -50,7 +65,7 @@ func (s *site) ensureGroups(ctx context.Context, tx *sqlx.Tx, jobs []*job) (map[
 		}
 	}
 
-	groups, byID, settings := map[string]*entity{}, map[int64]*entity{}, map[string]groupSettings{}
+	groups, byID, settings := groupsByName{}, map[int64]*entity{}, map[string]groupSettings{}
 	var id int64
 	var name string
 	var kind, visibility int
@@ -61,30 +76,26 @@ func (s *site) ensureGroups(ctx context.Context, tx *sqlx.Tx, jobs []*job) (map[
 		[]any{s.code(domains, "group_names"), pq.StringArray(slices.Collect(maps.Keys(wanted)))},
 		[]any{&id, &name, &present.description, &kind, &visibility, &present.expires}, func() {
 			present.kind, present.visibility = s.name(groupTypes, kind), s.name(visibilities, visibility)
-			byID[id] = &entity{id: id, kind: "group", name: name}
-			groups[name], settings[name] = byID[id], present
+			groups[name] = &group{entity: entity{id: id, kind: "group", name: name}}
+			byID[id], settings[name] = &groups[name].entity, present
 		})
 	if err == nil {
 		err = s.readSpreads(ctx, tx, byID)
 	}
 
-	journal := logs{site: s}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		switch {
 		case err != nil:
 		case groups[name] == nil:
-			groups[name], err = s.createGroup(ctx, tx, name, &journal)
+			groups[name], err = s.createGroup(ctx, tx, name)
 		case wanted[name] && name != string(s.LegacyReservationGroup) && settings[name] != s.wantedSettings(name):
-			err = s.resetGroup(ctx, tx, groups[name], settings[name], &journal)
+			err = s.resetGroup(ctx, tx, groups[name], settings[name])
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return groups, journal.write(ctx, tx)
+	return groups, err
 }
 
-func (s *site) createGroup(ctx context.Context, tx *sqlx.Tx, name string, journal *logs) (*entity, error) {
+func (s *site) createGroup(ctx context.Context, tx *sqlx.Tx, name string) (*group, error) {
 	settings, domain := s.wantedSettings(name), s.code(domains, "group_names")
 	unnamed := &entity{kind: "group"}
 	err := tx.GetContext(ctx, &unnamed.id, `
@@ -95,19 +106,19 @@ func (s *site) createGroup(ctx context.Context, tx *sqlx.Tx, name string, journa
 		)
 		INSERT INTO entity_name (entity_id, value_domain, entity_name) SELECT entity_id, $6, $7 FROM entity RETURNING entity_id`,
 		s.code(entityTypes, "group"), s.code(groupTypes, settings.kind), settings.description, s.code(visibilities, settings.visibility), s.operator, domain, name)
-	group := &entity{id: unnamed.id, kind: "group", name: name}
-	journal.add([]entry{
+	created := &group{entity: entity{id: unnamed.id, kind: "group", name: name}}
+	created.unlogged = []entry{
 		{is: entityCreate, subject: unnamed},
 		{is: groupCreate, subject: unnamed, verb: create, attributes: []string{"description"}},
 		{
-			is: titleAdd, subject: group, verb: modify, attributes: []string{"identifier"},
+			is: titleAdd, subject: &created.entity, verb: modify, attributes: []string{"identifier"},
 			params: params{"domain": number(domain), "domain_str": text("group_names"), "name": text(name)},
 		},
-	})
-	return group, err
+	}
+	return created, err
 }
 
-func (s *site) resetGroup(ctx context.Context, tx *sqlx.Tx, group *entity, old groupSettings, journal *logs) error {
+func (s *site) resetGroup(ctx context.Context, tx *sqlx.Tx, group *group, old groupSettings) error {
 	settings, changed := s.wantedSettings(group.name), params{}
 	note := func(key, before, after string) {
 		if before != after {
@@ -118,7 +129,7 @@ func (s *site) resetGroup(ctx context.Context, tx *sqlx.Tx, group *entity, old g
 	note("old_expire_date", old.expires.String(), "")
 	note("old_group_type", old.kind, settings.kind)
 	note("old_visibility", old.visibility, settings.visibility)
-	journal.add([]entry{{is: groupModify, subject: group, params: changed, verb: modify, attributes: slices.Sorted(maps.Keys(changed))}})
+	group.unlogged = []entry{{is: groupModify, subject: &group.entity, params: changed, verb: modify, attributes: slices.Sorted(maps.Keys(changed))}}
 	_, err := tx.ExecContext(ctx, `UPDATE group_info SET description = $2, group_type = $3, visibility = $4, expire_date = NULL WHERE group_id = $1`,
 		group.id, settings.description, s.code(groupTypes, settings.kind), s.code(visibilities, settings.visibility))
 	return err

@@ -43,8 +43,6 @@ func TestLogsOfANewPerson(t *testing.T) {
 	f := newFixture(t)
 	f.after(func(e *employee) { e.Reserved = true })
 	Equal(t, "change_log", f.Lines(changeLog), f.spellOut(
-		`entity:create `+group, `group:create `+group,
-		`entity_name:add `+group+` {"domain":<value_domain group_names>,"domain_str":"group_names","name":"DFO-elektroniske-reservasjoner"}`,
 		`entity:create <person>`, `person:create <person>`,
 		`entity_external_id:add <person> {"id_type":<entity_external_id DFO_PID>,"id_type_str":"DFO_PID",`+source+`,"value":"1"}`,
 		`entity_external_id:add <person> {"id_type":<entity_external_id NO_BIRTHNO>,"id_type_str":"NO_BIRTHNO",`+source+`,"value":"`+fnr+`"}`,
@@ -57,15 +55,16 @@ func TestLogsOfANewPerson(t *testing.T) {
 		`entity_name:add <person> {"name":"Professor","name_language":<language nb>,"name_language_str":"nb","name_variant":<entity_name WORKTITLE>,"name_variant_str":"WORKTITLE"}`,
 		`entity_cinfo:add <person> {`+source+`,"type":<contact_info PHONE>,"type_str":"PHONE","value":"+4722000001"}`,
 		`person_aff:add <person> {`+employedAt+`<110000>}`, `person_aff_src:add <person> {`+employedAt+`<110000>,`+asProfessor+`}`,
+		`entity:create `+group, `group:create `+group,
+		`entity_name:add `+group+` {"domain":<value_domain group_names>,"domain_str":"group_names","name":"DFO-elektroniske-reservasjoner"}`,
 		`group_member:add `+group+` <person>`,
 	))
 	modified := func(attribute string) string { return `modify person <person> {"attributes":["` + attribute + `"]}` }
 	Equal(t, "events", f.Lines(eventLines), f.spellOut(
-		`create group `+group+` {"attributes":["description"]}`, `modify group DFO-elektroniske-reservasjoner {"attributes":["identifier"]}`,
-		`create person <person> {"attributes":["exportID","birthDate","gender","description","deseasedDate"]}`,
+		`create person <person> {"attributes":["exportID","birthDate","gender","description","deseasedDate"]}`, `create group `+group+` {"attributes":["description"]}`,
 		`add group DFO-elektroniske-reservasjoner {"attributes":["member"],"objects":[{"object_id":<person>,"object_type":"person","object_ident":"<person>"}]}`,
 		modified("Dfo_pid"), modified("nationalIdNumber"), modified("name"), modified("name"), modified("name"), modified("title"), modified("title"),
-		modified("phone"), modified("affiliation"), modified("affiliation"),
+		modified("phone"), modified("affiliation"), modified("affiliation"), `modify group DFO-elektroniske-reservasjoner {"attributes":["identifier"]}`,
 	))
 	Equal(t, "who", f.Lines(`SELECT DISTINCT concat(change_by, change_program) FROM change_log`), []string{"dfoimport"})
 

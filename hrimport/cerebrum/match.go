@@ -47,8 +47,8 @@ type directory struct {
 	*site
 	holders map[externalID][]int64
 	people  map[int64]*person
-	// employed says, of the other employee numbers that those people have and we know, whether they are active.
-	employed map[string]bool
+	// employees has our records for the employee numbers that those people have.
+	employees map[string]store.Write
 }
 
 func (s *site) lookUp(ctx context.Context, tx *sqlx.Tx, ours *store.Store, jobs []*job) (*directory, error) {
@@ -71,7 +71,7 @@ func (s *site) lookUp(ctx context.Context, tx *sqlx.Tx, ours *store.Store, jobs 
 	if err != nil {
 		return nil, err
 	}
-	d := &directory{site: s, holders: map[externalID][]int64{}, employed: map[string]bool{}}
+	d := &directory{site: s, holders: map[externalID][]int64{}, employees: map[string]store.Write{}}
 	var ids []int64
 	for _, hit := range hits {
 		key := externalID{s.name(idTypes, hit.Kind), hit.Value}
@@ -82,12 +82,12 @@ func (s *site) lookUp(ctx context.Context, tx *sqlx.Tx, ours *store.Store, jobs 
 	}
 
 	for _, j := range jobs {
-		d.employed[j.ID.String()] = j.Active
+		d.employees[j.ID.String()] = j.Write
 	}
 	var others []intermediate.ID
 	for _, p := range d.people {
 		number := p.ids[sourced{OurSource, employeeNumber}]
-		if _, known := d.employed[number]; !known {
+		if _, known := d.employees[number]; !known {
 			if id, err := intermediate.ParseID(number); err == nil {
 				others = append(others, id)
 			}
@@ -96,9 +96,9 @@ func (s *site) lookUp(ctx context.Context, tx *sqlx.Tx, ours *store.Store, jobs 
 	if len(others) == 0 {
 		return d, nil
 	}
-	records, err := ours.People(ctx, others)
-	for _, record := range records {
-		d.employed[record.ID.String()] = record.Active
+	writes, err := ours.Writes(ctx, others)
+	for _, write := range writes {
+		d.employees[write.ID.String()] = write
 	}
 	return d, err
 }
@@ -132,7 +132,7 @@ func (d *directory) decide(j *job, units Units) error {
 		return nil
 	case j.undo:
 		j.outcome = Undone
-		return d.planJob(j, holder, func() target { return d.undoTarget(holder, j.trail, active) })
+		return d.planJob(j, holder, func() target { return d.undoTarget(j.Record, holder, j.trail, active) })
 	case !active && holder == nil:
 		j.Deceased = j.Active
 		return nil
@@ -171,7 +171,11 @@ func (d *directory) conflict(record *intermediate.Record, p *person, all []int64
 	}
 	other := p.ids[sourced{OurSource, employeeNumber}]
 	// Of a number that we have never fetched, only Cerebrum can tell.
-	if employed, known := d.employed[other]; other != "" && other != record.ID.String() && (employed || (!known && len(p.live(OurSource)) > 0)) {
+	isActive := len(p.live(OurSource)) > 0
+	if employee, known := d.employees[other]; known {
+		isActive = employee.Active
+	}
+	if other != "" && other != record.ID.String() && isActive {
 		return &hrimport.Case{Cause: hrimport.TwoEmployeeNumbers, Subject: other, Detail: fmt.Sprint("person ", p.id)}
 	}
 	return nil
@@ -209,7 +213,12 @@ func (d *directory) spareOthersIDs(j *job, p *person, t target) {
 }
 
 func (d *directory) planJob(j *job, p *person, choose func() target) (err error) {
-	if j.trail, err = openTrail(j.Trail, p); err != nil {
+	stored := j.Trail
+	// A rehire takes over the person, and with them what was overwritten under the old number.
+	if number := p.ids[sourced{OurSource, employeeNumber}]; number != j.ID.String() {
+		stored = d.employees[number].Trail
+	}
+	if j.trail, err = openTrail(stored, p); err != nil {
 		return err
 	}
 	t := choose()

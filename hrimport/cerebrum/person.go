@@ -30,6 +30,8 @@ type person struct {
 	affiliations        []sourceAffiliation
 	// groups holds only the reservation and leader groups.
 	groups []string
+	// lookalikes are named as leader groups, but have another type. They are left alone unless they are wanted.
+	lookalikes []string
 
 	// These are read only for writing.
 	places   []place
@@ -150,11 +152,15 @@ func (r *rowReader) readValues() {
 			p.affiliations = append(p.affiliations, a)
 		})
 	// Expired groups count too.
-	r.read(`SELECT member_id, entity_name FROM group_member JOIN group_info USING (group_id) JOIN entity_name ON entity_id = group_id
-	        WHERE member_id = ANY ($1) AND value_domain = $2
-	          AND (entity_name IN ($3, $4) OR ($5 <> '' AND starts_with(entity_name, $5) AND group_type = $6)) ORDER BY 2`,
-		[]any{&text}, func(p *person) { p.groups = append(p.groups, text) },
-		r.code(domains, "group_names"), r.ReservationGroup, r.LegacyReservationGroup, r.LeaderGroupPrefix, r.code(groupTypes, affiliationGroup))
+	r.read(`SELECT member_id, entity_name, group_type FROM group_member JOIN group_info USING (group_id) JOIN entity_name ON entity_id = group_id
+	        WHERE member_id = ANY ($1) AND value_domain = $2 AND (entity_name IN ($3, $4) OR ($5 <> '' AND starts_with(entity_name, $5))) ORDER BY 2`,
+		[]any{&text, &kind}, func(p *person) {
+			if r.isLeaderGroup(text) && r.name(groupTypes, kind) != affiliationGroup {
+				p.lookalikes = append(p.lookalikes, text)
+			} else {
+				p.groups = append(p.groups, text)
+			}
+		}, r.code(domains, "group_names"), r.ReservationGroup, r.LegacyReservationGroup, r.LeaderGroupPrefix)
 }
 
 func (r *rowReader) readAccounts() {

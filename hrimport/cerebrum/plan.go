@@ -23,6 +23,7 @@ type plan struct {
 
 func (s *site) plan(p *person, t target) *plan {
 	pl := &plan{site: s, person: p, target: t, differences: p.values().differences(t.values)}
+	pl.differences = slices.DeleteFunc(pl.differences, func(d difference) bool { return d.Kind == groupSlot && slices.Contains(p.lookalikes, d.Name) })
 	pl.planPerson()
 	for _, kind := range slices.Sorted(maps.Keys(t.ids)) {
 		if key := (sourced{OurSource, kind}); p.ids[key] != t.ids[kind] {

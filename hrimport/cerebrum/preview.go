@@ -54,7 +54,7 @@ func (w *Writer) Preview(ctx context.Context, step Step, withChanges bool) (*Pre
 	if step.To == store.Enrolled {
 		config.Write = slices.Concat(config.Write, Permit(step.Prefixes))
 	}
-	p := &previewer{units: step.after(units), withChanges: withChanges, claimed: claims{}, retired: map[Leftover]bool{}}
+	p := &previewer{units: step.after(units, config.Write), withChanges: withChanges, claimed: claims{}, retired: map[Leftover]bool{}}
 	p.Outcomes = map[Outcome]int{}
 	err = readOnly(ctx, w.db, func(tx *sqlx.Tx) (err error) {
 		if p.site, err = readSiteForWriting(ctx, tx, config); err != nil {

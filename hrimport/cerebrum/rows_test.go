@@ -126,7 +126,7 @@ func TestGroupsAreResetAndExpiredOnesCount(t *testing.T) {
 
 	f.changes()
 	f.after(at(10000002))
-	Equal(t, "a new leader group comes before the old one goes", f.changes()[6:], []string{"group_member:add", "group_member:remove"})
+	Equal(t, "a new leader group comes before the old one goes", f.changes()[3:], []string{"entity:create", "group:create", "entity_name:add", "group_member:add", "group_member:remove"})
 	Equal(t, "memberships", f.Facts(id, "group adm-leder-1"), []string{"group adm-leder-110100"})
 }
 
@@ -186,4 +186,12 @@ func TestAChangeThatTouchesAMailboxOpensACase(t *testing.T) {
 			Equal(t, "cases", f.cases(), []string{"cerebrum-mail-address:ingvild"})
 		})
 	}
+}
+
+func TestALeaderGroupOfAnotherTypeIsResetIfItIsWanted(t *testing.T) {
+	f := newFixture(t)
+	f.fromSAP("group adm-leder-110000")
+	f.Exec(`UPDATE group_info SET group_type = code('group_type', 'manual-group')`)
+	Equal(t, "facts", f.after(func(e *employee) { e.Leader = true }, "aff DFO", "group"), []string{professor + " 200", "group adm-leder-110000"})
+	Equal(t, "no longer a leader", f.after(func(e *employee) { e.Leader = false }, "group"), nil)
 }

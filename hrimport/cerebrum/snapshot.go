@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -42,9 +41,9 @@ func ReadSnapshot(ctx context.Context, config Config, source string, day calenda
 	snapshot := &legacy.Snapshot{Kind: legacy.CerebrumSAP, Grace: legacy.Window, Units: map[intermediate.Stedkode]bool{}}
 	number, reservations := legacyNumber, config.LegacyReservationGroup
 	if source == OurSource {
-		snapshot.Kind, snapshot.Grace = legacy.CerebrumDFO, intermediate.Grace{}
-		number, reservations = employeeNumber, config.ReservationGroup
+		snapshot.Kind, number, reservations = legacy.CerebrumDFO, employeeNumber, config.ReservationGroup
 	}
+	snapshot.NoReservations, snapshot.NoLeaders = reservations == "", config.LeaderGroupPrefix == ""
 	err = readOnly(ctx, db, func(tx *sqlx.Tx) error {
 		s, err := readSite(ctx, tx, config)
 		if err != nil {
@@ -68,8 +67,8 @@ func ReadSnapshot(ctx context.Context, config Config, source string, day calenda
 		if len(ids) == 0 {
 			return fmt.Errorf("nobody has the source system %s", source)
 		}
-		if !hasGroup {
-			slog.Warn("Cerebrum has no such reservation group, so lost reservations cannot be found; name it in the configuration", "group", string(reservations))
+		if !hasGroup && reservations != "" {
+			snapshot.Warning = fmt.Sprintf("Cerebrum has no group %s, so lost reservations cannot be found: name the right one in the configuration.", reservations)
 		}
 		for batch := range slices.Chunk(ids, 5000) {
 			people, err := s.readPeople(ctx, tx, batch, false)

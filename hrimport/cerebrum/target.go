@@ -116,10 +116,13 @@ func (s *site) leaveToLegacy(t target, p *person) {
 }
 
 // undoTarget ends our affiliations, and restores each value that is still the one that we wrote. Someone
-// who has since left gets no access or leadership back.
-func (s *site) undoTarget(p *person, written *trail, active bool) target {
+// who has since left gets no access or leadership back, and nobody is left unreserved.
+func (s *site) undoTarget(record *intermediate.Record, p *person, written *trail, active bool) target {
 	t := unchanged(p)
-	t.affiliations = slices.DeleteFunc(t.affiliations, func(a sourceAffiliation) bool { return !slices.Contains(written.Inherited, a.place) })
+	// Cerebrum's own import would have made the same affiliations, and nothing would prompt it to do so again.
+	if !written.Inherited {
+		t.affiliations = nil
+	}
 	for _, value := range written.Values {
 		switch key := value.Slot; {
 		case !slices.Contains(value.Wrote, t.values[key]):
@@ -130,8 +133,16 @@ func (s *site) undoTarget(p *person, written *trail, active bool) target {
 			t.values[key] = value.Before
 		}
 	}
-	if active {
-		t.revive = written.Retired
+	if !active {
+		return t
+	}
+	t.revive = written.Retired
+	group := s.LegacyReservationGroup
+	if written.Inherited || group == "" {
+		group = s.ReservationGroup
+	}
+	if record.Reserved && group != "" {
+		t.values[slot{Kind: groupSlot, Name: string(group)}] = member
 	}
 	return t
 }

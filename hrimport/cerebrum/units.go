@@ -29,7 +29,13 @@ func (u Units) with(step store.CutoverUnit) Units {
 			next = append(next, unit)
 		}
 	}
-	if step.State == store.Enrolled && next.at(step.Prefix).State == store.Retired {
+	if step.State == store.Enrolled && u.at(step.Prefix).State == store.Retired {
+		// Those that were undone are enrolled again, not retired: their legacy import is running.
+		for _, unit := range u {
+			if unit.State == store.Undone && strings.HasPrefix(unit.Prefix, step.Prefix) {
+				next = append(next, store.CutoverUnit{Prefix: unit.Prefix, State: store.Enrolled})
+			}
+		}
 		return next
 	}
 	return append(next, step)
@@ -53,9 +59,9 @@ func (u Units) admit(write store.Write, permit Permit) *job {
 	j := &job{Write: write}
 	undone := write.IsEnrolled && !permit.IsAll() && u.at(string(write.Unit)).State == store.Undone
 	switch {
-	case write.IsEnrolled && !undone && write.Unit != "" && permit.Covers(string(write.Unit)):
-	case permitted != "" || permit.IsAll():
+	case permitted != "": // The person is filed under where they are now, so that an undo of that unit finds them.
 		j.Unit = permitted
+	case permit.IsAll(), write.IsEnrolled && !undone && permit.Covers(string(write.Unit)):
 	case undone && enrolled == "":
 		j.undo = true
 	default:

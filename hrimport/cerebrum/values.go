@@ -79,8 +79,8 @@ func (v values) differences(wanted values) (all []difference) {
 // trail is what an undo needs. It is stored, as JSON, before the write that it describes commits.
 type trail struct {
 	Values []overwritten `json:"values"`
-	// Inherited are the DFO_SAP affiliations that were there before us, from Cerebrum's own import.
-	Inherited []place `json:"inherited"`
+	// Inherited means that Cerebrum's own DFØ import maintained the person before us.
+	Inherited bool `json:"inherited"`
 	// Retired are the SAP affiliations that we have ended.
 	Retired []place `json:"retired"`
 }
@@ -98,9 +98,7 @@ func openTrail(stored []byte, p *person) (*trail, error) {
 	if len(stored) > 0 {
 		return &t, json.Unmarshal(stored, &t)
 	}
-	for _, a := range p.live(OurSource) {
-		t.Inherited = append(t.Inherited, a.place)
-	}
+	t.Inherited = len(p.live(OurSource)) > 0
 	return &t, nil
 }
 

@@ -40,7 +40,7 @@ func (j *judge) affiliations() {
 		})
 		if day := j.lostUntil(a, ours.Affiliations); !agreed && !day.IsZero() {
 			j.window(a.String(), "", day)
-		} else if !agreed && !slices.ContainsFunc(lost, samePlace(a)) {
+		} else if !agreed && !slices.ContainsFunc(lost, func(b affiliation) bool { return samePlace(a)(b) && isEmployment(a) == isEmployment(b) }) {
 			lost = append(lost, a)
 		}
 	}
@@ -58,7 +58,7 @@ func (j *judge) affiliations() {
 		j.loseAccess(slices.DeleteFunc(slices.Clone(lost), func(a affiliation) bool { return !isEmployment(a) }))
 		lost = slices.DeleteFunc(lost, isEmployment)
 	}
-	unitsAgree := len(lost) == 0
+	unitsAgree := !slices.ContainsFunc(lost, isEmployment)
 	gained = j.explainLost(lost, gained)
 	for _, a := range gained {
 		switch {

@@ -83,6 +83,9 @@ func (p *Person) Has(r *Reason) bool {
 	return slices.ContainsFunc(p.Differences, func(d Difference) bool { return d.Code == r.Code && d.Verdict == Fault })
 }
 
+// isUnjudged reports whether the difference would be a fault, had DFØ not changed the person since the snapshot.
+func (d Difference) isUnjudged() bool { return d.Verdict == Review && Reasons[d.rank].Verdict == Fault }
+
 // Compare pairs the two sides and judges them. It fails if they cannot be of the same staff.
 func Compare(in Input) (*Report, error) {
 	records := make([]*intermediate.Record, len(in.Ours))
@@ -95,6 +98,9 @@ func Compare(in Input) (*Report, error) {
 		return nil, err
 	}
 	ourGrace := intermediate.GraceOf(records)
+	if in.Legacy.Kind == legacy.CerebrumDFO {
+		in.Legacy.Grace = ourGrace
+	}
 	for _, person := range people {
 		(&judge{Input: &in, Person: person, ourGrace: ourGrace}).run()
 	}
@@ -121,7 +127,7 @@ func checkPlausible(in Input, people []*Person) error {
 	const enoughToTell = 100
 	var legacyActive, oursActive, paired int
 	for _, p := range people {
-		if p.legacy != nil && p.legacy.Active {
+		if p.legacy != nil && p.legacy.Active && p.legacy.Skipped == "" {
 			legacyActive++
 		}
 		if p.ours != nil && p.ours.Active {
@@ -135,8 +141,10 @@ func checkPlausible(in Input, people []*Person) error {
 	switch {
 	case in.OursFromFile && legacyActive >= enoughToTell && 2*oursActive <= legacyActive:
 		return fmt.Errorf("the records file ends after %d active people, and the legacy side has %d: is it cut short?", oursActive, legacyActive)
-	case in.Legacy.Kind == legacy.Records && oursActive >= enoughToTell && 2*legacyActive <= oursActive:
-		return fmt.Errorf("the legacy file ends after %d active people, and our side has %d: is it cut short?", legacyActive, oursActive)
+	// A database has fewer and fewer in the course of a cutover, and a faculty may have a file of its own.
+	case (in.Legacy.Kind == legacy.Records || in.Legacy.Kind == legacy.Dump) && in.Unit == "" && oursActive >= enoughToTell && 2*legacyActive <= oursActive:
+		return fmt.Errorf("the legacy file has %d active people whom its import would not skip, and our side has %d: is it cut short, or in another format? "+
+			"For a file with one faculty, give --unit", legacyActive, oursActive)
 	case smaller >= enoughToTell && 10*paired < smaller:
 		return fmt.Errorf("only %d of %d people could be paired: are both sides of one institution, and does DFØ's key let national ids through?", paired, smaller)
 	}

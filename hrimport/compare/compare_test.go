@@ -129,6 +129,17 @@ var planted = []struct {
 	{"fault: primary-differs", func(s *sides) { s.oldHas(0, 0, job, otherJob); s.newHas(0, 0, otherJob, job) }},
 	{"review: guest-lost", func(s *sides) { s.oldHas(0, 0, job, guest) }},
 	{"review: guest-lost", func(s *sides) { s.oldHas(0, 0, "ANSATT/bilag@110000"); s.dropNew() }},
+	{"fault: access-lost, guest-lost", func(s *sides) { s.oldHas(0, 0, "ANSATT/bilag@110000", job); s.dropNew() }},
+	{"fault: primary-differs, guest-lost", func(s *sides) { s.oldHas(0, 0, job, otherJob, guest); s.newHas(0, 0, otherJob, job) }},
+	{"review: only-in-dfo", func(s *sides) {
+		s.Legacy.Kind, s.Legacy.Grace = legacy.CerebrumDFO, intermediate.Grace{}
+		s.newHas(3, 0, job)
+		s.dropOld()
+	}},
+	{"", func(s *sides) {
+		s.Legacy.Kind, s.Legacy.NoLeaders, s.Legacy.NoReservations, s.old.Number, s.old.IDs.Passport = legacy.CerebrumDFO, true, true, "3", "SE-1"
+		s.new.IDs, s.new.Reserved, s.new.LeaderOf = intermediate.IDs{}, true, []intermediate.Stedkode{"110000"}
+	}},
 	{"review: guest-status-differs", func(s *sides) { s.oldHas(0, 0, guest); s.newHas(0, 0, "TILKNYTTET/ekst_partner@110000") }},
 	{"review: affiliation-gained", func(s *sides) { s.newHas(0, 0, job, guest) }},
 	{"review: only-in-dfo", (*sides).dropOld},
@@ -309,8 +320,27 @@ func TestAWrongFileIsNotReportedAsMissingStaff(t *testing.T) {
 	Fails(t, err, "cut short")
 
 	for _, person := range s.Legacy.People {
+		person.Skipped = "the gender is empty or unknown"
+	}
+	_, err = compare.Compare(s.Input)
+	Fails(t, err, "0 active people whom its import would not skip")
+
+	for _, person := range s.Legacy.People {
+		person.Skipped = ""
 		person.IDs = intermediate.IDs{}
 	}
 	_, err = compare.Compare(s.Input)
 	Fails(t, err, "only 0 of 202")
+}
+
+func TestALossThatIsTooRecentToJudgeIsNeitherReadyNorFixed(t *testing.T) {
+	s := newSides()
+	s.old.Reserved = true
+	before := Must(compare.Compare(s.Input))(t)
+	s.Ours[1].SourceChanged = today.Midnight().Add(time.Hour)
+	report := Must(compare.Compare(s.Input))(t)
+	report.AddTrend(time.Now(), []compare.Run{{}}, before.Faults())
+	Equal(t, "ready", report.Summary.Ready, false)
+	Contains(t, report.Summary.Answer, "1 may lose access or a reservation")
+	Equal(t, "fixed", report.Summary.Trend.Fixed, nil)
 }

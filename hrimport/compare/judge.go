@@ -59,7 +59,7 @@ func (j *judge) pair() {
 	}
 	// Cerebrum holds the rest only for those who are active.
 	if theirs.Active && ours.Active {
-		if ours.Reserved {
+		if ours.Reserved && !j.Legacy.NoReservations {
 			j.differ(fieldReserved, reservationGained, publication(theirs.Reserved), publication(true))
 		}
 		j.differ(fieldPhones, phoneDiffers, theirs.Contacts.Phone, ours.Contacts.Phone)
@@ -83,7 +83,10 @@ func (j *judge) pair() {
 
 func (j *judge) identity() {
 	theirs, ours := j.legacy, j.ours
+	// The writer never deletes an id, so Cerebrum is right to have one that DFØ has dropped.
+	keepsIDs := j.Legacy.Kind == legacy.CerebrumDFO
 	switch {
+	case keepsIDs && ours.IDs.NationalID == "":
 	case intermediate.IsDummyNationalID(theirs.IDs.NationalID):
 		j.differ(fieldNationalID, dummyNationalID, theirs.IDs.NationalID, ours.IDs.NationalID)
 	case theirs.IDs.NationalID == "":
@@ -93,7 +96,7 @@ func (j *judge) identity() {
 	}
 	if passportNumber(&theirs.Record) == passportNumber(ours.Record) {
 		j.differ(fieldPassport, passportPrefix, theirs.IDs.Passport, ours.IDs.Passport)
-	} else {
+	} else if !keepsIDs || ours.IDs.Passport != "" {
 		j.differ(fieldPassport, passportDiffers, theirs.IDs.Passport, ours.IDs.Passport)
 	}
 	j.differ(fieldBirthDate, birthDateDiffers, theirs.BirthDate.String(), ours.BirthDate.String())
@@ -159,7 +162,7 @@ func (j *judge) leadership() {
 	}
 	if slices.ContainsFunc(theirs, func(unit intermediate.Stedkode) bool { return !slices.Contains(ours, unit) }) {
 		j.add(fieldLeaderOf, leaderLost, join(theirs...), join(ours...))
-	} else if len(ours) > len(theirs) && j.Legacy.Kind.IsDFO() {
+	} else if len(ours) > len(theirs) && j.Legacy.Kind.IsDFO() && !j.Legacy.NoLeaders {
 		j.add(fieldLeaderOf, leaderGained, join(theirs...), join(ours...))
 	}
 }

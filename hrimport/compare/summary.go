@@ -20,7 +20,7 @@ type Summary struct {
 	Legacy      legacy.Kind   `json:"legacy"`
 	LegacyTaken time.Time     `json:"legacy_taken,omitzero"`
 	Unit        string        `json:"unit"`
-	// Ready means that there is no fault. Answer says so, or why not.
+	// Ready means that there is no fault, and no loss that is too recent to judge. Answer says so, or why not.
 	Ready  bool   `json:"ready"`
 	Answer string `json:"answer"`
 	Tally
@@ -82,7 +82,11 @@ func summarise(in Input, people []*Person, stale []StaleException) Summary {
 		s.Fields = append(s.Fields, Group{Key: field, Name: strings.ReplaceAll(field, "_", " ")})
 	}
 	faculties, reasons := map[string]Group{}, map[int]ReasonCount{}
+	unjudgedLosses := 0
 	for _, p := range people {
+		unjudgedLosses += oneIf(slices.ContainsFunc(p.Differences, func(d Difference) bool {
+			return d.isUnjudged() && (d.Code == AccessLost.Code || d.Code == ReservationLost.Code)
+		}))
 		s.add(p.Verdict)
 		s.AccessLost += oneIf(p.Has(AccessLost))
 		s.ReservationLost += oneIf(p.Has(ReservationLost))
@@ -112,7 +116,11 @@ func summarise(in Input, people []*Person, stale []StaleException) Summary {
 		}
 		s.Faculties = append(s.Faculties, Group{key, name, faculties[key].Tally})
 	}
-	s.Ready, s.Answer = s.Fault == 0, s.answer()
+	s.Ready, s.Answer = s.Fault == 0 && unjudgedLosses == 0, s.answer()
+	if unjudgedLosses > 0 {
+		s.Answer += fmt.Sprintf(" Of those, %d may lose access or a reservation: compare again with a newer snapshot.", unjudgedLosses)
+	}
+	s.Answer = strings.TrimSpace(s.Answer + " " + in.Legacy.Warning)
 	return s
 }
 
@@ -184,10 +192,14 @@ type Trend struct {
 }
 
 // Faults returns each person's faults, once for each reason.
-func (r *Report) Faults() (faults []KeptFault) {
+func (r *Report) Faults() []KeptFault {
+	return r.keep(func(d Difference) bool { return d.Verdict == Fault })
+}
+
+func (r *Report) keep(wanted func(Difference) bool) (faults []KeptFault) {
 	for _, p := range r.People {
 		for i, d := range p.Differences {
-			if d.Verdict == Fault && (i == 0 || d.Code != p.Differences[i-1].Code) {
+			if wanted(d) && (i == 0 || d.Code != p.Differences[i-1].Code) {
 				units, _ := p.stedkoder()
 				faults = append(faults, KeptFault{p.ID, p.LegacyNumber(), d.Code, slices.Compact(append(units, p.Stedkode))})
 			}
@@ -201,7 +213,7 @@ func (r *Report) AddTrend(now time.Time, earlier []Run, lastFaults []KeptFault) 
 	r.Summary.Trend = &Trend{Runs: append(earlier, Run{now, r.Summary.Date, r.Summary.Tally})}
 	if len(earlier) > 0 {
 		faults := r.Faults()
-		r.Summary.Trend.New, r.Summary.Trend.Fixed = except(faults, lastFaults), except(lastFaults, faults)
+		r.Summary.Trend.New, r.Summary.Trend.Fixed = except(faults, lastFaults), except(lastFaults, append(faults, r.keep(Difference.isUnjudged)...))
 	}
 }
 

@@ -88,7 +88,7 @@ func (e *Explanation) Mask() {
 
 func (e *Explanation) load(ctx context.Context, s *store.Store) error {
 	ids := []intermediate.ID{e.ID}
-	people, err := s.People(ctx, ids)
+	people, err := s.Writes(ctx, ids)
 	if err != nil {
 		return err
 	}
@@ -97,14 +97,13 @@ func (e *Explanation) load(ctx context.Context, s *store.Store) error {
 	}
 	var positions []intermediate.ID
 	if len(people) > 0 && e.Source != nil {
-		e.Record = people[0].Record
+		e.Record, e.Cerebrum = people[0].Record, people[0].Enrolment
 		positions, _ = e.Source.References()
 	}
 	var group errgroup.Group
 	group.SetLimit(2)
 	group.Go(into(&e.Cases, func() ([]store.OpenCase, error) { return s.Cases(ctx, e.ID) }))
 	group.Go(into(&e.Pending, func() ([]store.PendingFetch, error) { return s.Pending(ctx, e.ID, positions) }))
-	group.Go(into(&e.Cerebrum, func() (store.Enrolment, error) { return s.Enrolment(ctx, e.ID) }))
 	group.Go(into(&e.Holds, func() ([]store.Hold, error) { return s.Holds(ctx, e.ID) }))
 	group.Go(into(&e.WakeUps, func() ([]store.WakeUp, error) { return s.WakeUps(ctx, ids, time.Time{}, history) }))
 	group.Go(into(&e.Versions, func() ([]store.Version, error) { return s.Versions(ctx, e.ID, history) }))

@@ -33,6 +33,10 @@ type Snapshot struct {
 	People []*Person
 	// Units is empty if the snapshot does not say which units it has.
 	Units map[intermediate.Stedkode]bool
+	// NoReservations and NoLeaders mark what the site does not keep, and so cannot be compared.
+	NoReservations, NoLeaders bool
+	// Warning says what else the reader of the report must know.
+	Warning string
 }
 
 // Person is someone as the legacy side has them.

@@ -17,10 +17,9 @@ import (
 const caseRetry = 30 * time.Second
 
 // requeue ends an INSERT INTO cerebrum_queue.
-const requeue = ` ON CONFLICT (person) DO UPDATE SET ticket = excluded.ticket, due_at = excluded.due_at, declined_by = '', has_case = false`
+const requeue = ` ON CONFLICT (person) DO UPDATE SET ticket = excluded.ticket, due_at = excluded.due_at, declined_by = '{}', has_case = false`
 
-// notDeclined is <>, in a form that can use the index.
-const notDeclined = `(declined_by < $1 OR declined_by > $1)`
+const notDeclined = `$1::text <> ALL (declined_by)`
 
 // Write is a record with its standing in Cerebrum.
 type Write struct {
@@ -58,7 +57,7 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 		SELECT record, trail, coalesce(ticket, 0) AS ticket, e.person IS NOT NULL AS enrolled, coalesce(unit, '') AS unit,
 		       coalesce(entity_id, 0) AS entity_id, coalesce(deceased, false) AS deceased,
 		       coalesce(extract(day FROM now() - maintained_since), -1) AS maintained_days,
-		       q.person IS NOT NULL AND (e.person IS NOT NULL OR (declined_by = '' AND `+cutoverBegun+`)) AS unwritten
+		       q.person IS NOT NULL AND (e.person IS NOT NULL OR (declined_by = '{}' AND `+cutoverBegun+`)) AS unwritten
 		FROM unnest(ARRAY(`+people+`)) AS wanted (id)
 		JOIN LATERAL (SELECT record FROM people WHERE id = wanted.id LIMIT 1) p ON true
 		LEFT JOIN LATERAL (SELECT * FROM enrolments WHERE person = wanted.id LIMIT 1) e ON true
@@ -72,13 +71,9 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 	return writes, err
 }
 
-// DueWrites returns records for a writer with this permit: fresh changes first, then those that another permit declined.
+// DueWrites returns the records that have waited longest for a writer with this permit.
 func (s *Store) DueWrites(ctx context.Context, permit string, limit int) ([]Write, error) {
-	return s.writes(ctx, `
-		SELECT person FROM (
-			(SELECT person FROM cerebrum_queue WHERE declined_by < $1 AND due_at <= now() ORDER BY declined_by, due_at LIMIT $2)
-			UNION ALL (SELECT person FROM cerebrum_queue WHERE declined_by > $1 AND due_at <= now() LIMIT $2)
-		) AS due LIMIT $2`, permit, limit)
+	return s.writes(ctx, `SELECT person FROM cerebrum_queue WHERE `+notDeclined+` AND due_at <= now() ORDER BY due_at LIMIT $2`, permit, limit)
 }
 
 // HasDueWrites reports whether DueWrites would return any.
@@ -101,13 +96,9 @@ func (s *Store) EachWrite(ctx context.Context, visit func([]Write) error) error 
 	}
 }
 
-// Enrolment returns one person's standing.
-func (s *Store) Enrolment(ctx context.Context, id intermediate.ID) (Enrolment, error) {
-	writes, err := s.writes(ctx, `SELECT $1::bigint`, id)
-	if len(writes) == 0 {
-		return Enrolment{}, err
-	}
-	return writes[0].Enrolment, err
+// Writes returns those of the ids that have a record.
+func (s *Store) Writes(ctx context.Context, ids []intermediate.ID) ([]Write, error) {
+	return s.writes(ctx, `SELECT unnest($1::bigint[])`, pq.Array(ids))
 }
 
 // QueueWrites has people written in order, at a pace unless perSecond is 0. It returns a ticket above all of theirs.
@@ -202,7 +193,7 @@ func (s *Store) FinishWrites(ctx context.Context, written []Written, declined []
 				), finished AS (
 					DELETE FROM cerebrum_queue WHERE person = ANY (ARRAY(SELECT person FROM unchanged WHERE declined_by = '' AND NOT has_case))
 				)
-				UPDATE cerebrum_queue q SET declined_by = u.declined_by, has_case = u.has_case,
+				UPDATE cerebrum_queue q SET declined_by = array_remove(q.declined_by || u.declined_by, ''), has_case = u.has_case,
 					due_at = CASE WHEN u.has_case THEN now() + make_interval(secs => $5) ELSE due_at END
 				FROM unchanged u WHERE q.person = ANY ($1) AND q.person = u.person AND (u.declined_by <> '' OR u.has_case)`, caseRetry.Seconds()),
 			cases.apply(ctx, tx, cerebrumOrigin),

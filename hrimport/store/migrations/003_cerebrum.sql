@@ -17,12 +17,12 @@ CREATE TABLE enrolments (
 ) WITH (fillfactor = 70);
 
 -- Every changed record waits here, whatever the configuration. A writer that is not to touch the person
--- leaves the row, marked with its own cerebrum.write, for one that has another.
+-- leaves the row, with its own cerebrum.write added to declined_by, for one that has another.
 CREATE TABLE cerebrum_queue (
     person      bigint PRIMARY KEY,
     ticket      bigint NOT NULL DEFAULT nextval('tickets'),
     due_at      timestamptz NOT NULL DEFAULT now(),
-    declined_by text NOT NULL DEFAULT '',
+    declined_by text[] NOT NULL DEFAULT '{}',
     has_case    boolean NOT NULL DEFAULT false
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
-CREATE INDEX ON cerebrum_queue (declined_by, due_at);
+CREATE INDEX ON cerebrum_queue (due_at);
