@@ -1,6 +1,7 @@
 package hrimport
 
 import (
+	"cmp"
 	"slices"
 
 	"dfoimport/dfo"
@@ -37,71 +38,95 @@ func (r Rules) affiliate(mapping dfo.Mapping, stored *intermediate.Record) *inte
 			return a.Position == period.Position && a.Main == period.Main && overlap(a, period.Affiliation)
 		})
 	}
+	slices.SortStableFunc(gaps, func(a, b dfo.Period) int { return cmp.Compare(r.claimOnStored(b), r.claimOnStored(a)) })
 	for _, period := range gaps {
-		kept := false
-		for i := r.keepable(previous, period); i >= 0; i = r.keepable(previous, period) {
-			record.Affiliations = append(record.Affiliations, r.keep(previous[i], period))
-			previous, kept = slices.Delete(previous, i, i+1), true
-			// Only an unreadable list of secondary positions can stand for several.
-			if period.Position != 0 || period.Main {
-				break
-			}
-		}
-		if kept && period.Main && record.Titles.Work == (intermediate.Title{}) && period.Type == "" {
+		var kept []intermediate.Affiliation
+		kept, previous = r.keep(previous, period)
+		record.Affiliations = append(record.Affiliations, kept...)
+		if len(kept) > 0 && period.Main && record.Titles.Work == (intermediate.Title{}) && period.Type == "" {
 			record.Titles.Work = stored.Titles.Work
 		}
-		if !kept && period.GivesAffiliation() {
+		if len(kept) == 0 && period.GivesAffiliation() {
 			record.Affiliations = append(record.Affiliations, period.Affiliation)
 		}
 	}
 
 	for _, a := range previous {
-		named := slices.ContainsFunc(mapping.Periods, func(p dfo.Period) bool { return p.Position == a.Position && !p.Coming })
+		if slices.ContainsFunc(mapping.Periods, func(p dfo.Period) bool { return p.Position == a.Position && (!p.Coming || a.Start > r.Today) }) {
+			continue
+		}
+		// A short coming contract that lies between today and the later day is in neither answer.
+		if a.Start > r.Today && a.End.Within(1, r.Today.Add(r.Profile.Grace.Start-1)) && slices.Contains(stored.RecheckOn, a.Start) {
+			record.Affiliations, record.RecheckOn = append(record.Affiliations, a), appendOnce(record.RecheckOn, a.Start)
+			continue
+		}
 		a.Main, a.Kept, a.Held = false, false, false
 		a = a.During(a.Start, calendar.Earliest(a.End, mapping.LastDay, r.Today.Add(-1)), r.Profile.Grace)
-		if !named && a.Start <= a.End && a.InForce(r.Today) {
+		if a.Start <= a.End && a.InForce(r.Today) {
 			record.Affiliations = append(record.Affiliations, a)
 		}
 	}
 	return record
 }
 
-// keepable returns the index of the stored affiliation that a period with a gap keeps, or -1.
-func (r Rules) keepable(previous []intermediate.Affiliation, period dfo.Period) int {
-	best, bestRank := -1, 0
-	for i, a := range previous {
-		recent := a.InForce(r.Today) || a.InForce(r.Today.Add(-1))
-		relevant := overlap(a, period.Affiliation) || r.Today.Within(period.ActiveFrom, period.ActiveThrough)
-		rank := 0
-		switch {
-		case !recent || !relevant || (period.Coming && a.Start <= r.Today):
-		case a.Position == period.Position && a.Main == period.Main:
-			rank = 3
-		case a.Position == period.Position:
-			rank = 2
-		case a.Main == period.Main && (period.Main || (period.Position == 0 && !period.Coming)):
-			rank = 1
-		}
-		if rank > bestRank {
-			best, bestRank = i, rank
-		}
+// claimOnStored orders the periods that have gaps, so that one that is over cannot take what today's needs.
+func (r Rules) claimOnStored(period dfo.Period) int {
+	switch {
+	case period.Main:
+		return 4
+	case period.Position == 0:
+		return 0
+	case r.Today.Within(period.Start, period.End):
+		return 3
+	case r.Today.Within(period.ActiveFrom, period.ActiveThrough):
+		return 2
 	}
-	return best
+	return 1
 }
 
-// keep gives a stored affiliation those dates of the period that can be read.
-func (r Rules) keep(a intermediate.Affiliation, period dfo.Period) intermediate.Affiliation {
-	start, end := period.Start, period.End
-	if unreadableList := period.Position == 0 && !period.Main && start == 0 && end == 0; unreadableList {
-		start, end = a.Start, a.End
+// keep returns the stored affiliations that stay because of a period's gap, and the rest.
+func (r Rules) keep(previous []intermediate.Affiliation, period dfo.Period) (kept, rest []intermediate.Affiliation) {
+	take := func(wanted func(intermediate.Affiliation) bool) bool {
+		i := slices.IndexFunc(previous, func(a intermediate.Affiliation) bool {
+			recent := a.InForce(r.Today) || a.InForce(r.Today.Add(-1))
+			return recent && (!period.Coming || a.Start > r.Today) && wanted(a)
+		})
+		if i >= 0 {
+			a := r.redate(previous[i], period)
+			a.Main, a.Kept, a.Held = period.Main && len(kept) == 0, true, false
+			kept, previous = append(kept, a), slices.Delete(previous, i, i+1)
+		}
+		return i >= 0
 	}
-	if period.StartUnreadable {
+	// A period that is long over, or far ahead, says nothing of an affiliation that it does not touch.
+	isCurrent := r.Today.Within(period.ActiveFrom, period.ActiveThrough)
+	switch {
+	case period.Main && take(func(a intermediate.Affiliation) bool { return a.Main && (isCurrent || overlap(a, period.Affiliation)) }) &&
+		kept[0].Position == period.Position:
+	case period.Position == 0 && !period.Main:
+		// An unreadable secondary position may be any of them.
+		for !period.Coming && isCurrent && take(func(a intermediate.Affiliation) bool { return !a.Main }) {
+			continue
+		}
+	case take(func(a intermediate.Affiliation) bool {
+		return a.Position == period.Position && overlap(a, period.Affiliation)
+	}):
+	default:
+		take(func(a intermediate.Affiliation) bool { return a.Position == period.Position && isCurrent })
+	}
+	return kept, previous
+}
+
+// redate gives a kept affiliation those dates of the period that can be read, and are known to be its own.
+func (r Rules) redate(a intermediate.Affiliation, period dfo.Period) intermediate.Affiliation {
+	start, end := period.Start, period.End
+	anonymous := period.Position == 0 && !period.Main
+	if period.StartUnreadable || anonymous {
 		start = a.Start
 	}
-	if period.EndUnreadable {
+	if period.EndUnreadable || anonymous {
 		end = a.End
 	}
-	a.Main, a.Kept, a.Held = period.Main, true, false
 	return a.During(start, end, r.Profile.Grace)
 }
 

@@ -184,6 +184,12 @@ func TestGapsInOtherPlaces(t *testing.T) {
 		"an old period does not take it": {func(e *employee) {
 			e.Secondary = []job{adviser(5, noUnit, 0, today.Add(-99)), adviser(5, noUnit, today.Add(-9), today.Add(9))}
 		}, both, true},
+		"nor one that it was split from": {func(e *employee) {
+			e.Secondary = []job{adviser(5, noUnit, today.Add(-9), today.Add(-2)), adviser(5, noUnit, today.Add(-1), today.Add(9))}
+		}, both, true},
+		"an unreadable secondary id extends nothing": {withRaw(raw{"tilleggsstilling": `{"stillingId": "x", "startdato": "2020-01-01"}`}), both, true},
+		"a secondary one that becomes the main one": {func(e *employee) { e.Main, e.Secondary = []job{adviser(5, noUnit, 0, 0)}, nil },
+			professor + " ends+30 main kept, ANSATT/tekadm@120000 ends+30 kept", false},
 		"a new secondary one keeps no other": {func(e *employee) { e.Secondary = []job{adviser(6, noUnit, 0, 0)} }, professor + " ends+30 main", true},
 		"an explicit none is no gap":         {func(e *employee) { e.Main[0].Code = 20009999 }, "ANSATT/tekadm@120000 ends+9", true},
 	} {
@@ -256,4 +262,29 @@ func TestAdvanceWithoutDFO(t *testing.T) {
 	Equal(t, "active", decision.Record.Active, false)
 	Equal(t, "next change", decision.Record.NextChange, calendar.MustParse("2027-01-28"))
 	Equal(t, "loss", decision.Loss.Any(), false)
+}
+
+func TestAGapLastsFromOnePeriodIntoTheNext(t *testing.T) {
+	p := newPerson(t, "university")
+	periods := func(unit int) func(*employee) {
+		return func(e *employee) {
+			e.Raw, e.Secondary = raw{"stillingId": `""`}, []job{adviser(5, unit, 0, today.Add(20)), adviser(5, unit, today.Add(21), today.Add(200))}
+		}
+	}
+	p.after(periods(unitB))
+	p.after(periods(noUnit))
+	for day := today; day < today.Add(25); day++ {
+		Equal(t, day.String(), p.on(day).Active, true)
+	}
+}
+
+func TestAShortComingContractOutlastsTheLookAhead(t *testing.T) {
+	p, later := newPerson(t, "university"), dfotest.Hire(id)
+	later.Start, later.End, later.Main = today.Add(3), today.Add(6), []job{adviser(5, unitB, today.Add(3), 0)}
+	p.answerLater(later)
+	p.after(withRaw(raw{"stillingId": "99999999"}))
+	p.SetFault(nil)
+	Equal(t, "the next day", active(p.on(today.Add(1))), "ANSATT/tekadm@120000 ends+6")
+	Equal(t, "next change", p.Record.NextChange, today.Add(3))
+	Equal(t, "if it does not begin", active(p.on(today.Add(3))), "")
 }

@@ -136,3 +136,25 @@ func TestRetryDelay(t *testing.T) {
 		Equal(t, fmt.Sprint(failures), hrimport.RetryDelay(failures), want)
 	}
 }
+
+func TestAGapChangesNobodysAccessThatDay(t *testing.T) {
+	people := []*person{newPerson(t, "university"), newPerson(t, "college")}
+	rapid.Check(t, func(t *rapid.T) {
+		p, e := people[rapid.IntRange(0, 1).Draw(t, "profile")], career(t, today)
+		p.t, p.Decision = t, hrimport.Decision{}
+		if len(e.Secondary) == 2 && rapid.Bool().Draw(t, "two periods in one position") {
+			e.Secondary[1].Position, e.Secondary[1].Unit = e.Secondary[0].Position, e.Secondary[0].Unit
+		}
+		p.Put(e)
+		day := today.Add(rapid.IntRange(0, 20).Draw(t, "day"))
+		whole := fmt.Sprint(p.on(day).ActiveAffiliations())
+		record := p.after(func(e *employee) {
+			for _, jobs := range [][]job{e.Main, e.Secondary} {
+				for i := range jobs {
+					jobs[i].Unit = noUnit
+				}
+			}
+		})
+		Equal(t, "active affiliations", fmt.Sprint(record.ActiveAffiliations()), whole)
+	})
+}

@@ -89,3 +89,12 @@ func TestParsePhone(t *testing.T) {
 		Equal(t, text, got, want)
 	}
 }
+
+func TestScrub(t *testing.T) {
+	for _, text := range []string{"04558710001", "4558710001", "045587-10001", "045587 10001", "fnr04558710001x", "04558710001 12345", `"nbf": 04558710001`} {
+		Lacks(t, intermediate.Scrub(text), "10001")
+	}
+	for _, text := range []string{`{"id": "00123456", "nbf": 1803855600}`, "+46701234567", "2027-01-04 unit 10000077"} {
+		Equal(t, "scrubbed", intermediate.Scrub(text), text)
+	}
+}

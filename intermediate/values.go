@@ -111,15 +111,19 @@ func ParsePhone(text string) (e164 string, ok bool) {
 // Mask hides a national id or passport number.
 func Mask(id string) string { return strings.Repeat("*", len(id)) }
 
-var nationalIDShape = regexp.MustCompile(`\+?\b\d{6} ?\d{5}\b`)
+// numberShape matches whole runs of digits, with what would show them to be a phone number or an nbf.
+var numberShape = regexp.MustCompile(`"nbf"\s*:\s*"?\d{10}\b|\+\d+|\d{5,6}[ -]\d{5}\b|\d+`)
 
-// Scrub hides whatever looks like a national id in free text.
+// Scrub hides whatever could be a national id in free text.
 func Scrub(text string) string {
-	return nationalIDShape.ReplaceAllStringFunc(text, func(match string) string {
-		if match[0] == '+' { // A phone number.
-			return match
+	if len(text) < 10 {
+		return text
+	}
+	return numberShape.ReplaceAllStringFunc(text, func(match string) string {
+		if _, ok := ParseNationalID(match); ok {
+			return Mask(match)
 		}
-		return Mask(match)
+		return match
 	})
 }
 

@@ -20,7 +20,11 @@ import (
 	"dfoimport/internal/calendar"
 )
 
-var jsonOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+// jsonOptions writes times in UTC, whatever the database's zone: east of it, the last nbf allowed is in year 10000.
+var jsonOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
+	json.WithMarshalers(json.MarshalToFunc(func(enc *jsontext.Encoder, t time.Time) error {
+		return enc.WriteToken(jsontext.String(t.UTC().Format(time.RFC3339Nano)))
+	})))
 
 func printJSON[T any](value T) error {
 	return toStdout(func(out io.Writer) error {

@@ -136,7 +136,7 @@ func (s *Store) commit(ctx context.Context, tx *sqlx.Tx, updates []Update, polic
 	return results, writes.apply(ctx, tx)
 }
 
-// lockPeople stores each ticket that is the newest, also if nothing turns out to have changed.
+// lockPeople moves no stored ticket: a result that is deferred must not supersede other fetches.
 func lockPeople(ctx context.Context, tx *sqlx.Tx, updates []Update) error {
 	if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock_shared($1)`, rulesLock); err != nil {
 		return err
@@ -147,7 +147,7 @@ func lockPeople(ctx context.Context, tx *sqlx.Tx, updates []Update) error {
 	}
 	return rows.Exec(ctx, tx, `
 		INSERT INTO fetches AS f SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::timestamptz[])
-		ON CONFLICT (id) DO UPDATE SET ticket = excluded.ticket, fetched_at = excluded.fetched_at WHERE f.ticket < excluded.ticket`)
+		ON CONFLICT (id) DO UPDATE SET ticket = f.ticket WHERE false`)
 }
 
 func loadStored(ctx context.Context, tx *sqlx.Tx, updates []Update) ([]Result, error) {
@@ -189,6 +189,9 @@ func (s *Store) decide(ctx context.Context, tx *sqlx.Tx, result *Result, replica
 		}
 	}
 	rules := hrimport.Rules{Profile: s.profile, Units: replica.Index, Today: result.Ticket.Today()}
+	if result.Ticket.Number == 0 && before.decoded != nil { // A remap may have begun before midnight.
+		rules.Today = max(rules.Today, before.decoded.Date)
+	}
 	input := hrimport.Input{ID: result.ID, Stored: before.decoded, Source: result.Source}
 	result.Decision = rules.Decide(input)
 	if result.Loss.Any() {

@@ -14,9 +14,9 @@ import (
 
 // writes gathers a batch's rows, so that each table takes one statement.
 type writes struct {
-	people, done postgres.Columns
-	due          dueTimes
-	cases        caseChanges
+	people, tickets, done postgres.Columns
+	due                   dueTimes
+	cases                 caseChanges
 }
 
 func (w *writes) add(result *Result) error {
@@ -27,6 +27,10 @@ func (w *writes) add(result *Result) error {
 		w.done.Add(dfo.Employees, result.ID, result.Ticket.Number, result.Ticket.Drawn)
 	}
 	record, before := result.Record, result.before
+	// Also when nothing has changed, or an older fetch could still overwrite this one.
+	if result.Ticket.Number > before.Ticket {
+		w.tickets.Add(result.ID, result.Ticket.Number, result.Ticket.Drawn)
+	}
 	if record == nil {
 		return nil
 	}
@@ -78,6 +82,12 @@ func (w *writes) apply(ctx context.Context, tx *sqlx.Tx) error {
 			INSERT INTO cerebrum_queue (person) SELECT id FROM batch WHERE changed`+requeue+`
 		)
 		INSERT INTO versions (person, cause, record, source) SELECT id, cause, record, source FROM batch WHERE changed`)
+	if err != nil {
+		return err
+	}
+	err = w.tickets.Exec(ctx, tx, `
+		INSERT INTO fetches SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::timestamptz[])
+		ON CONFLICT (id) DO UPDATE SET ticket = excluded.ticket, fetched_at = excluded.fetched_at`)
 	if err != nil {
 		return err
 	}

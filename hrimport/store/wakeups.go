@@ -125,9 +125,11 @@ func (s *Store) WakeUps(ctx context.Context, ids []intermediate.ID, until time.T
 }
 
 // Stale returns people whose record has a change behind it, and whose wake-up has failed for 24 hours.
-func (s *Store) Stale(ctx context.Context) ([]intermediate.ID, error) {
+// While the import is paused, every fetch counts as failing.
+func (s *Store) Stale(ctx context.Context, paused bool) ([]intermediate.ID, error) {
 	return selectAll[intermediate.ID](ctx, s.db, `
 		SELECT DISTINCT id FROM wakeups JOIN people ON id = subject
 		WHERE kind = 'dfo:ansatte' AND fired_at < now() - interval '24 hours'
-		  AND next_change <= (now() AT TIME ZONE 'Europe/Oslo')::date`)
+		  AND next_change <= (now() AT TIME ZONE 'Europe/Oslo')::date
+		  AND ($1 OR EXISTS (SELECT FROM work w WHERE (w.kind, w.subject) = ('dfo:ansatte', id) AND failing_since IS NOT NULL))`, paused)
 }

@@ -61,24 +61,25 @@ func (s *Store) Request(ctx context.Context, cause string, subjects ...dfo.Subje
 		)`+mergeRequests, storable(cause))
 }
 
-// Claim leases due employees and positions, urgent ones or the rest, the longest waiting first.
-func (s *Store) Claim(ctx context.Context, urgent bool, limit int) ([]Job, error) {
-	return s.claim(ctx, `urgent = $3 AND kind <> 'dfo:organisasjoner'`, limit, urgent)
-}
+// Lane is a kind of work that is claimed by itself.
+type Lane string
 
-// ClaimUnits leases the refresh of the Orgreg replica, if one is due. There is at most one.
-func (s *Store) ClaimUnits(ctx context.Context) ([]Job, error) {
-	return s.claim(ctx, `kind = $3`, 1, dfo.Units)
-}
+// The lanes, as conditions on a row of work. A message does not wait for a wake-up that has leased its
+// employee: the tickets settle which of the two fetches counts.
+const (
+	Messages Lane = `kind <> 'dfo:organisasjoner' AND urgent AND (lease_until < now() OR NOT lease_urgent)`
+	WakeUps  Lane = `kind <> 'dfo:organisasjoner' AND NOT urgent AND lease_until < now() AND attempts = 0`
+	Retries  Lane = `kind <> 'dfo:organisasjoner' AND NOT urgent AND lease_until < now() AND attempts > 0`
+	Refresh  Lane = `kind = 'dfo:organisasjoner' AND lease_until < now()`
+)
 
-func (s *Store) claim(ctx context.Context, condition string, limit int, parameter any) ([]Job, error) {
+// Claim leases due work, the longest waiting first.
+func (s *Store) Claim(ctx context.Context, lane Lane, limit int) ([]Job, error) {
 	return selectAll[Job](ctx, s.db, `
-		UPDATE work SET lease = nextval('tickets'), lease_until = now() + make_interval(secs => $2)
+		UPDATE work SET lease = nextval('tickets'), lease_urgent = urgent, lease_until = now() + make_interval(secs => $2)
 		WHERE ctid = ANY (ARRAY(
-			SELECT ctid FROM work WHERE `+condition+` AND due_at <= now() AND lease_until < now()
-			ORDER BY due_at LIMIT $1 FOR UPDATE SKIP LOCKED))
-		RETURNING kind, subject, lease AS ticket, now() AS drawn, urgent, cause, attempts, requested_at`,
-		limit, LeaseTime.Seconds(), parameter)
+			SELECT ctid FROM work WHERE `+string(lane)+` AND due_at <= now() ORDER BY due_at LIMIT $1 FOR UPDATE SKIP LOCKED))
+		RETURNING kind, subject, lease AS ticket, now() AS drawn, urgent, cause, attempts, requested_at`, limit, LeaseTime.Seconds())
 }
 
 // leased selects and locks the rows that the first three columns of a statement still hold the lease on.
@@ -207,7 +208,7 @@ func deleteWork(ctx context.Context, tx *sqlx.Tx, done *postgres.Columns) error 
 		UPDATE work w SET
 			first_ticket = greatest(first_ticket, ticket), requested_at = greatest(requested_at, drawn),
 			attempts = 0, failing_since = NULL, last_error = '', due_at = least(due_at, now()),
-			lease_until = CASE WHEN lease = ticket THEN '-infinity' ELSE lease_until END
+			lease = nullif(lease, ticket), lease_until = CASE WHEN lease = ticket THEN '-infinity' ELSE lease_until END
 		FROM fetched f WHERE (w.kind, w.subject) = (f.kind, f.subject) AND NOT answered`)
 }
 

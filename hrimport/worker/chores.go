@@ -15,14 +15,14 @@ import (
 	"dfoimport/internal/health"
 )
 
-func (w *Worker) keepHouse(ctx context.Context) error {
-	return errors.Join(w.advanceStale(ctx), w.Store.ForgetOwners(ctx))
+func (p *pipeline) keepHouse(ctx context.Context) error {
+	return errors.Join(p.advanceStale(ctx, p.breaker.isOpen()), p.Store.ForgetOwners(ctx))
 }
 
 // advanceStale lets stored dates take effect for people whose wake-up has failed for a day, so that a
 // leaver does not stay in for as long as DFØ is down.
-func (w *Worker) advanceStale(ctx context.Context) error {
-	ids, err := w.Store.Stale(ctx)
+func (w *Worker) advanceStale(ctx context.Context, paused bool) error {
+	ids, err := w.Store.Stale(ctx, paused)
 	if len(ids) == 0 {
 		return err
 	}
@@ -104,6 +104,11 @@ func (n *nightlySync) pass(ctx context.Context) error {
 		return nil
 	}
 	if claimed, err := n.Store.ClaimSync(ctx, due); !claimed {
+		if n.failure != nil && err == nil {
+			if status, _ := n.Store.Status(ctx); status.LastSync != nil && status.LastSync.After(due) {
+				n.failure = nil
+			}
+		}
 		return errors.Join(err, n.failure)
 	}
 

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"dfoimport/dfo"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport"
 	"dfoimport/hrimport/store"
@@ -141,10 +143,10 @@ func TestMessagesGoBeforeWakeUps(t *testing.T) {
 func TestADeadCopysWorkIsTakenOver(t *testing.T) {
 	s := newSite(t, 1)
 	s.announce(1)
-	Equal(t, "claimed by a copy that dies", len(Must(s.Store.Claim(t.Context(), true, 9))(t)), 1)
-	Equal(t, "claimed twice", len(Must(s.Store.Claim(t.Context(), true, 9))(t)), 0)
+	Equal(t, "claimed by a copy that dies", len(Must(s.Store.Claim(t.Context(), store.Messages, 9))(t)), 1)
+	Equal(t, "claimed twice", len(Must(s.Store.Claim(t.Context(), store.Messages, 9))(t)), 0)
 	s.setClock(noon.Add(19 * time.Second))
-	Equal(t, "claimed within 20 s", len(Must(s.Store.Claim(t.Context(), true, 9))(t)), 1)
+	Equal(t, "claimed within 20 s", len(Must(s.Store.Claim(t.Context(), store.Messages, 9))(t)), 1)
 }
 
 func TestAShutdownGivesBackWhatItHasNotBegun(t *testing.T) {
@@ -155,7 +157,7 @@ func TestAShutdownGivesBackWhatItHasNotBegun(t *testing.T) {
 	s.until("some are stored", func(status store.Status) bool { return status.People > 0 })
 	stop()
 	status := s.status()
-	Equal(t, "stored and claimable", status.People+len(Must(s.Store.Claim(t.Context(), true, 300))(t)), 300)
+	Equal(t, "stored and claimable", status.People+len(Must(s.Store.Claim(t.Context(), store.Messages, 300))(t)), 300)
 	Equal(t, "failing", status.Failing, 0)
 }
 
@@ -289,4 +291,47 @@ func TestCopiesCanSetUpAnEmptyDatabaseTogether(t *testing.T) {
 		group.Go(func() { Equal(t, "error", fmt.Sprint(db.Prepare(t.Context(), i%2 == 0)), "<nil>") })
 	}
 	group.Wait()
+}
+
+func TestAMessageTakesOverItsEmployeeFromAWakeUp(t *testing.T) {
+	s := newSite(t, 1)
+	claim := func(lane store.Lane) int { return len(Must(s.Store.Claim(t.Context(), lane, 9))(t)) }
+	s.send(returned(event(1, `, "nbf": 1`)))
+	Equal(t, "claimed as a wake-up", claim(store.WakeUps), 1)
+	s.announce(1)
+	Equal(t, "claimed as a message", claim(store.Messages), 1)
+	s.announce(1)
+	Equal(t, "claimed again", claim(store.Messages), 0)
+}
+
+func TestALeaseEndsWithItsFetch(t *testing.T) {
+	s := newSite(t, 0)
+	s.sync()
+	s.announce(1)
+	jobs := Must(s.Store.Claim(t.Context(), store.Messages, 9))(t)
+	s.announce(1)
+	Must(s.Store.Commit(t.Context(), []store.Update{{ID: 1, Ticket: jobs[0].Ticket, Source: &dfo.Snapshot{}}}, store.Policy{}))(t)
+	Check(t, s.Store.Renew(t.Context(), jobs))
+	Equal(t, "claimed again", len(Must(s.Store.Claim(t.Context(), store.Messages, 9))(t)), 1)
+}
+
+func TestRetriesThatHangLeaveRoomForOthers(t *testing.T) {
+	s := newSite(t, 50)
+	s.sync()
+	s.announce(span(1, 40)...)
+	Exec(t, s.database, `UPDATE work SET urgent = false, attempts = 3`)
+	var hanging atomic.Int64
+	s.dfo.SetFault(func(_ http.ResponseWriter, r dfotest.Request) bool {
+		if r.ID <= 40 {
+			hanging.Add(1)
+			<-t.Context().Done()
+		}
+		return false
+	})
+	s.start()
+	Eventually(t, "they hang", func() bool { return hanging.Load() >= 4 })
+	s.dfo.Change(50, rename("Ny"))
+	s.announce(50)
+	Eventually(t, "another is stored", func() bool { return s.record(50).LastName == "Ny" })
+	Equal(t, "requests that hang", hanging.Load(), 4)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// queueSize is how many jobs of each priority are claimed ahead of the fetchers.
+	// queueSize is how many jobs of each lane are claimed ahead of the fetchers.
 	queueSize   = 400
 	commitBatch = 500
 	// commitWait is how long a fetched job waits for others that are under way.
@@ -32,12 +32,12 @@ const (
 // employee holds up one fetcher, and nobody else.
 type pipeline struct {
 	*Worker
-	leases             *leases
-	breaker            *breaker
-	claiming, storing  *health.Part
-	urgent, background chan store.Job
-	hungry             chan struct{}
-	fetched            chan fetched
+	leases                      *leases
+	breaker                     *breaker
+	claiming, storing           *health.Part
+	urgent, background, retries chan store.Job
+	hungry                      chan struct{}
+	fetched                     chan fetched
 }
 
 // fetched is a job that is ready to be settled.
@@ -57,7 +57,7 @@ func newPipeline(w *Worker, board *health.Board) *pipeline {
 		leases:   &leases{store: w.Store, jobs: map[int64]store.Job{}},
 		breaker:  newBreaker(w, board.Vital("dfo")),
 		claiming: board.Optional("importer"), storing: board.Optional("records"),
-		urgent: make(chan store.Job, queueSize), background: make(chan store.Job, queueSize),
+		urgent: make(chan store.Job, queueSize), background: make(chan store.Job, queueSize), retries: make(chan store.Job, queueSize),
 		hungry: make(chan struct{}, 1), fetched: make(chan fetched, commitBatch),
 	}
 }
@@ -67,7 +67,11 @@ func (p *pipeline) run(ctx context.Context) {
 	defer abandon()
 	var fetchers, committer sync.WaitGroup
 	for range p.DFO.Concurrency() {
-		fetchers.Go(func() { p.fetchAll(ctx, fetchCtx) })
+		fetchers.Go(func() { p.fetchAll(ctx, fetchCtx, p.urgent, p.background) })
+	}
+	// Employees who hang each time get at most a quarter of the requests in flight, at two for each.
+	for range max(1, p.DFO.Concurrency()/8) {
+		fetchers.Go(func() { p.fetchAll(ctx, fetchCtx, p.retries, nil) })
 	}
 	committer.Go(func() { p.commitAll(ctx) })
 
@@ -86,7 +90,7 @@ func (p *pipeline) run(ctx context.Context) {
 
 	defer time.AfterFunc(drainTime, abandon).Stop()
 	fetchers.Wait()
-	for _, queue := range []chan store.Job{p.urgent, p.background} {
+	for _, queue := range []chan store.Job{p.urgent, p.background, p.retries} {
 		for len(queue) > 0 {
 			p.fetched <- fetched{Job: <-queue, err: errGivenBack}
 		}
@@ -95,39 +99,42 @@ func (p *pipeline) run(ctx context.Context) {
 	committer.Wait()
 }
 
-// claim fills each queue that is less than half full. Urgent jobs have their own, so they never wait behind wake-ups.
+// claim fills each queue that is less than half full. Nothing else is claimed during a backlog of messages.
 func (p *pipeline) claim(ctx context.Context) error {
 	if _, err := p.Store.Replica(ctx); err != nil {
 		return err
 	}
-	for _, queue := range []chan store.Job{p.urgent, p.background} {
-		if len(queue) > queueSize/2 {
-			return nil
+	for _, lane := range []struct {
+		store.Lane
+		queue chan store.Job
+	}{{store.Messages, p.urgent}, {store.WakeUps, p.background}, {store.Retries, p.retries}} {
+		if len(lane.queue) > queueSize/2 || len(p.urgent) > queueSize/2 {
+			continue
 		}
 		// Cancelling would leave jobs leased to nobody.
-		jobs, err := p.Store.Claim(context.WithoutCancel(ctx), queue == p.urgent, queueSize-len(queue))
+		jobs, err := p.Store.Claim(context.WithoutCancel(ctx), lane.Lane, queueSize-len(lane.queue))
 		if err != nil {
 			return err
 		}
 		p.leases.hold(jobs...)
 		for _, job := range jobs {
-			queue <- job
+			lane.queue <- job
 		}
 	}
 	return nil
 }
 
-func (p *pipeline) fetchAll(ctx, fetchCtx context.Context) {
+func (p *pipeline) fetchAll(ctx, fetchCtx context.Context, first, second chan store.Job) {
 	for ctx.Err() == nil {
 		var job store.Job
-		queue := p.urgent
+		queue := first
 		select {
-		case job = <-p.urgent:
+		case job = <-first:
 		default:
 			select {
-			case job = <-p.urgent:
-			case job = <-p.background:
-				queue = p.background
+			case job = <-first:
+			case job = <-second:
+				queue = second
 			case <-ctx.Done():
 				return
 			}

@@ -29,7 +29,7 @@ func (r *refresher) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		// The database has a part of its own, so only what a refresh says is reported here.
 		if r.Store.SeekUnits(ctx) == nil {
-			jobs, _ := r.Store.ClaimUnits(ctx)
+			jobs, _ := r.Store.Claim(ctx, store.Refresh, 1)
 			for _, job := range jobs {
 				r.refresh(ctx, job)
 			}

@@ -167,12 +167,13 @@ func (r *running) commitDeferred(ctx context.Context) error {
 	return err
 }
 
-// lookUp fetches and commits employees singly, and returns those that failed. It gives up if DFØ is down.
-func (r *running) lookUp(ctx context.Context, ids []intermediate.ID) (failed []intermediate.ID, err error) {
+// lookUp fetches and commits employees singly, and returns those that DFØ answered for. It gives up if DFØ is down.
+func (r *running) lookUp(ctx context.Context, ids []intermediate.ID) (fetched map[intermediate.ID]bool, err error) {
+	fetched = map[intermediate.ID]bool{}
 	for batch := range slices.Chunk(ids, commitBatch) {
 		ticket, err := r.Store.Draw(ctx)
 		if err != nil {
-			return failed, err
+			return fetched, err
 		}
 		var mu sync.Mutex
 		var updates []store.Update
@@ -189,10 +190,9 @@ func (r *running) lookUp(ctx context.Context, ids []intermediate.ID) (failed []i
 				mu.Lock()
 				defer mu.Unlock()
 				if err == nil {
-					updates, inARow = append(updates, update), 0
+					updates, inARow, fetched[id] = append(updates, update), 0, true
 					return nil
 				}
-				failed = append(failed, id)
 				r.record(store.Result{Update: update, Outcome: store.Failed, Err: err})
 				if inARow++; inARow == lookUpPatience {
 					return errors.Join(errDFODown, err)
@@ -201,10 +201,10 @@ func (r *running) lookUp(ctx context.Context, ids []intermediate.ID) (failed []i
 			})
 		}
 		if err := cmp.Or(group.Wait(), r.commit(ctx, updates)); err != nil {
-			return failed, err
+			return fetched, err
 		}
 	}
-	return failed, nil
+	return fetched, nil
 }
 
 // lookUpPatience is well above the daemon's threshold: a run has no probe to tell an outage from a row of broken employees.

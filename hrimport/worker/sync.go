@@ -25,21 +25,21 @@ func (w *Worker) Sync(ctx context.Context, run Run, acceptOrgreg bool) (Summary,
 		return r.summary, err
 	}
 	r.summary.LookedUp = len(missing)
-	failed, err := r.lookUp(ctx, missing)
-	if err == nil {
-		err = r.commitDeferred(ctx)
+	fetched, lookUpErr := r.lookUp(ctx, missing)
+	if lookUpErr != nil && !errors.Is(lookUpErr, errDFODown) {
+		return r.summary, lookUpErr
 	}
-	if run.DryRun {
-		return r.summary, err
+	// Look-ups that fail are left to the daemon, and must not keep the other leavers in.
+	if err := r.commitDeferred(ctx); err != nil || run.DryRun {
+		return r.summary, errors.Join(lookUpErr, err)
 	}
-	if err == nil {
-		err = w.Store.FinishSync(ctx)
+	var retries []dfo.Subject
+	for _, id := range missing {
+		if !fetched[id] {
+			retries = append(retries, dfo.Subject{Kind: dfo.Employees, ID: id})
+		}
 	}
-	retries := make([]dfo.Subject, len(failed))
-	for i, id := range failed {
-		retries[i] = dfo.Subject{Kind: dfo.Employees, ID: id}
-	}
-	return r.summary, errors.Join(err, w.Store.Request(context.WithoutCancel(ctx), "retry after "+run.Cause, retries...))
+	return r.summary, errors.Join(lookUpErr, w.Store.Request(ctx, "retry after "+run.Cause, retries...), w.Store.FinishSync(ctx))
 }
 
 // commitListed commits everyone whom the listings describe in full, and returns the others.

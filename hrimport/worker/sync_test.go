@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"dfoimport/dfo"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/store"
 	"dfoimport/hrimport/worker"
@@ -195,4 +196,36 @@ func TestRetentionSparesWhatIsParkedPendingOrPlanned(t *testing.T) {
 	Equal(t, "journal", s.journal(), []string{"parked", "waiting", "pending"})
 	Equal(t, "people", Must(s.Store.IDs(t.Context(), false))(t), []id{1, 3, 4})
 	Equal(t, "versions", Query[int](t, s.database, `SELECT person FROM versions ORDER BY 1`), []int{1, 3, 4})
+}
+
+func TestALossThatASyncHasDeferredDoesNotSupersedeItsMessage(t *testing.T) {
+	s := newSite(t, 1)
+	s.sync()
+	s.announce(1)
+	older, newer := Must(s.Store.Claim(t.Context(), store.Messages, 1))(t)[0].Ticket, Must(s.Store.Draw(t.Context()))(t)
+	commit := func(ticket store.Ticket, brake store.BrakeMode) store.Outcome {
+		return Must(s.Store.Commit(t.Context(), []store.Update{{ID: 1, Ticket: ticket, Source: &dfo.Snapshot{}}}, store.Policy{Brake: brake}))(t)[0].Outcome
+	}
+	Equal(t, "the sync", commit(newer, store.DeferLosses), store.Deferred)
+	Equal(t, "the message", commit(older, store.CountLosses), store.Changed)
+}
+
+func TestLookUpsThatFailKeepNoOtherLeaverIn(t *testing.T) {
+	s := newSite(t, 101)
+	s.sync()
+	s.dfo.Remove(span(1, 100)...)
+	s.dfo.SetFault(dfotest.Answer(500, "", span(1, 100)...))
+	s.dfo.Change(101, ending(today.Add(-1)))
+	_, err := s.Sync(t.Context(), quietly, false)
+	Fails(t, err, "gave up")
+	Equal(t, "active, and left to the daemon", []int{s.status().Active, s.status().Pending}, []int{100, 100})
+}
+
+func TestARemapThatBeganYesterdayRevivesNobody(t *testing.T) {
+	s := newSite(t, 1)
+	s.dfo.Change(1, ending(today))
+	s.setClock(noon.AddDate(0, 0, 1))
+	s.sync()
+	Must(s.Store.Commit(t.Context(), []store.Update{{ID: 1, Ticket: store.Ticket{Drawn: noon}, Remap: true}}, store.Policy{}))(t)
+	Equal(t, "active", s.record(1).Active, false)
 }

@@ -130,9 +130,10 @@ func TestAWakeUpThatFailsForADayAdvancesTheRecord(t *testing.T) {
 	s.dfo.SetFault(dfotest.Answer(500, ""))
 	s.fire(noon.AddDate(0, 0, 5))
 	s.setClock(noon.AddDate(0, 0, 5).Add(23 * time.Hour))
-	Equal(t, "stale after 23 hours", Must(s.Store.Stale(t.Context()))(t), nil)
+	Equal(t, "stale after 23 hours", Must(s.Store.Stale(t.Context(), true))(t), nil)
 
 	s.setClock(noon.AddDate(0, 0, 5).Add(25 * time.Hour))
+	Equal(t, "stale before any fetch has failed", Must(s.Store.Stale(t.Context(), false))(t), nil)
 	s.start()
 	Eventually(t, "the leaver is out", func() bool { return !s.record(1).Active })
 	Equal(t, "the fetch is still owed", s.status().Pending > 0, true)

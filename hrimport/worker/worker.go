@@ -45,7 +45,7 @@ func (w *Worker) Daemon(board *health.Board, schedule Schedule) func(context.Con
 		group.Go(func() { renewing.Repeat(leaseCtx, store.LeaseTime/4, pipeline.leases.renew) })
 		group.Go(func() { refresher.run(ctx) })
 		group.Go(func() { wakeUps.Repeat(ctx, 500*time.Millisecond, w.Store.FireOverdue) })
-		group.Go(func() { chores.Repeat(ctx, 10*time.Second, w.keepHouse) })
+		group.Go(func() { chores.Repeat(ctx, 5*time.Second, pipeline.keepHouse) })
 		group.Go(func() { syncing.Repeat(ctx, 5*time.Second, nightly.pass) })
 		group.Go(func() {
 			pruning.Repeat(ctx, time.Hour, func(ctx context.Context) error { return w.prune(ctx, schedule.Retention) })

@@ -59,10 +59,12 @@ CREATE TABLE work (
     failing_since timestamptz,
     last_error    text NOT NULL DEFAULT '',
     lease         bigint,
+    lease_urgent  boolean NOT NULL DEFAULT false,
     lease_until   timestamptz NOT NULL DEFAULT '-infinity',
     PRIMARY KEY (kind, subject)
 ) WITH (fillfactor = 50, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
 CREATE INDEX ON work (urgent, due_at);
+CREATE INDEX ON work (due_at) WHERE attempts > 0;
 
 -- A due time. It becomes work when its message returns, or else at fallback_at.
 CREATE TABLE wakeups (
