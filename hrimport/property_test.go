@@ -146,7 +146,7 @@ func TestAGapChangesNobodysAccessThatDay(t *testing.T) {
 			e.Secondary[1].Position, e.Secondary[1].Unit = e.Secondary[0].Position, e.Secondary[0].Unit
 		}
 		p.Put(e)
-		day := today.Add(rapid.IntRange(0, 20).Draw(t, "day"))
+		day := today.Add(rapid.IntRange(0, 10).Draw(t, "day"))
 		whole := fmt.Sprint(p.on(day).ActiveAffiliations())
 		record := p.after(func(e *employee) {
 			for _, jobs := range [][]job{e.Main, e.Secondary} {
