@@ -4,16 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"dfoimport/cmd/internal/sandbox"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
 	"dfoimport/hrimport/legacy/legacytest"
+	"dfoimport/internal/gateway"
 	"dfoimport/internal/health"
 	. "dfoimport/internal/testenv"
 	"dfoimport/internal/testenv/browser"
@@ -48,6 +53,14 @@ func (i *installation) timed(b *testing.B, name string, people int, args ...stri
 	return path
 }
 
+// baseline times the least that the command beside it must do.
+func baseline(b *testing.B, name string, work func()) {
+	start := time.Now()
+	work()
+	seconds := time.Since(start).Seconds()
+	b.Run(name, func(b *testing.B) { report(b, map[string]float64{"s": seconds}) })
+}
+
 func forSizes(b *testing.B, run func(*testing.B, []dfotest.Employee)) {
 	for _, size := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) { run(b, invent(size)) })
@@ -59,11 +72,27 @@ func BenchmarkCommands(b *testing.B) {
 		size, someone := len(employees), employees[len(employees)/2]
 		i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
 		records := i.timed(b, "convert", size, i.convertArguments()...)
+		baseline(b, "bare-parse-of-listings", func() {
+			for _, name := range []string{"ansatte.json", "stillinger.json"} {
+				Equal(b, "valid", jsontext.Value(Must(os.ReadFile(filepath.Join(i.Dir, name)))(b)).IsValid(), true)
+			}
+		})
+		baseline(b, "bare-download-of-listings", func() {
+			for _, resource := range []string{"ansatte", "stillinger", "ansatte", "stillinger"} {
+				request := Must(http.NewRequest(http.MethodGet, i.GatewayURL+"/lonn/v1/"+resource+"/v2", nil))(b)
+				request.Header.Set(gateway.KeyHeader, dfotest.Key)
+				response, err := http.DefaultClient.Do(request)
+				Check(b, err)
+				Must(io.Copy(io.Discard, response.Body))(b)
+				Check(b, response.Body.Close())
+			}
+		})
 		i.timed(b, "sync-first", size, "sync")
 		i.timed(b, "sync-again", size, "sync")
 		i.timed(b, "remap", size, "remap")
 		i.timed(b, "check", size, "check")
 		i.timed(b, "export", size, "export")
+		baseline(b, "bare-select-of-records", func() { Query[string](b, i.Database, `SELECT record FROM people`) })
 
 		var dump strings.Builder
 		Check(b, legacytest.WriteDump(&dump, employees))

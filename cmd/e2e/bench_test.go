@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	amqp "github.com/rabbitmq/amqp091-go"
 
 	"dfoimport/cmd/internal/sandbox"
 	"dfoimport/dfo"
@@ -151,12 +152,32 @@ func BenchmarkEvents(b *testing.B) {
 	}
 }
 
+// bareConsumer returns the seconds that it takes to read and acknowledge messages, and do nothing with them.
+func (i *installation) bareConsumer(bodies []string) float64 {
+	Check(i.tb, i.Broker.Connect(i.tb.Context()))
+	i.publish(bodies...)
+	connection := Must(amqp.Dial(i.Broker.URL))(i.tb)
+	defer connection.Close()
+	channel, start := Must(connection.Channel())(i.tb), time.Now()
+	Check(i.tb, channel.Qos(1000, 0, false))
+	deliveries := Must(channel.Consume(i.Broker.ConsumerQueue, "", false, false, false, false, nil))(i.tb)
+	for n := range bodies {
+		if delivery := <-deliveries; n%500 == 499 || n == len(bodies)-1 {
+			Check(i.tb, delivery.Ack(true))
+		}
+	}
+	seconds := time.Since(start).Seconds()
+	Must(channel.QueueDelete(i.Broker.SchedulerQueue, false, false, false))(i.tb)
+	return seconds
+}
+
 func BenchmarkBacklog(b *testing.B) {
 	const people, messages = 10_000, 200_000
 	employees := invent(people)
 	bodies := slices.Repeat(events(employees), messages/people)
 	rand.Shuffle(messages, func(x, y int) { bodies[x], bodies[y] = bodies[y], bodies[x] })
 	i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
+	bare := i.bareConsumer(bodies)
 	daemon, start := i.backlog(bodies)
 	i.awaitReady(daemon)
 	poll(250*time.Millisecond, func() bool { return metric(b, daemon, `dfoimport_messages_total{state="accepted"}`) >= messages })
@@ -164,7 +185,7 @@ func BenchmarkBacklog(b *testing.B) {
 	work := i.counter(`SELECT count(*) FROM work`)
 	poll(100*time.Millisecond, func() bool { return work() == 0 })
 	report(b, map[string]float64{
-		"journaled/s": messages / journaled, "s-to-finish": time.Since(start).Seconds(), "MB": peakMB(daemon.Process.Pid),
+		"journaled/s": messages / journaled, "bare-consumed/s": messages / bare, "s-to-finish": time.Since(start).Seconds(), "MB": peakMB(daemon.Process.Pid),
 		"fetches": people + metric(b, daemon, `dfoimport_imports_total{outcome="unchanged"}`),
 	})
 }

@@ -3,6 +3,8 @@ package browser
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"testing"
 	"time"
@@ -42,8 +44,12 @@ func (p *Page) run(action chromedp.Action[chromedp.Void]) {
 	testenv.Check(p.tb, chromedp.Do(p.ctx, action))
 }
 
-// Open loads a file.
-func (p *Page) Open(path string) { p.run(chromedp.Navigate("file://" + path)) }
+// Open loads a file. It is served, since Ubuntu's Chromium is confined and cannot read ours.
+func (p *Page) Open(path string) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, path) }))
+	defer server.Close()
+	p.run(chromedp.Navigate(server.URL))
+}
 
 // Type sends keys to an element, as a person would.
 func (p *Page) Type(selector, keys string) {
