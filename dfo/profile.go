@@ -2,6 +2,7 @@ package dfo
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,6 +45,25 @@ type titles map[string]intermediate.Title
 
 // ExtraFields returns the fields of the employee that Extra names.
 func (p *Profile) ExtraFields() []string { return slices.Collect(maps.Values(p.Extra)) }
+
+// Fingerprint is the same for profiles with the same rules, however their files are written.
+func (p *Profile) Fingerprint() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%v", *p)))
+}
+
+// Roles returns each affiliation that the profile can give.
+func (p *Profile) Roles() []string {
+	var names []string
+	for _, table := range []roles{p.groups, p.codes, p.categories} {
+		for _, role := range table {
+			if role.Type != "" {
+				names = append(names, role.String())
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 type profileFile struct {
 	Institution         string            `yaml:"institution"`

@@ -15,6 +15,8 @@ import (
 // KeyType is one kind of external key. Both parts must match: test and production ids sit on the same unit.
 type KeyType struct{ SourceSystem, Type string }
 
+func (k KeyType) String() string { return k.SourceSystem + "/" + k.Type }
+
 // ParseKeyType reads sourceSystem/type.
 func ParseKeyType(text string) (KeyType, error) {
 	system, kind, _ := strings.Cut(text, "/")

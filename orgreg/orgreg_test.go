@@ -54,7 +54,7 @@ func TestCheckReplacement(t *testing.T) {
 	Check(t, orgreg.CheckReplacement(current, read(t, all[6:]...), keys, today))
 	Fails(t, orgreg.CheckReplacement(current, read(t, all[7:]...), keys, today), "lost 7 of 60")
 	Fails(t, orgreg.CheckReplacement(nil, nil, keys, today), "empty")
-	Fails(t, orgreg.CheckReplacement(nil, current, orgreg.Keys{}, today), "orgreg_keys")
+	Fails(t, orgreg.CheckReplacement(nil, current, orgreg.Keys{}, today), "orgreg_keys", "dfo_sap/dfo_org_id, sap/legacy_stedkode")
 
 	stripped := slices.Clone(all)
 	for i := range 7 {

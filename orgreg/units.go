@@ -2,9 +2,12 @@
 package orgreg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -91,10 +94,21 @@ func CheckReplacement(current, replacement []Unit, keys Keys, day calendar.Date)
 	// A unit that is still listed, but without its keys, is as lost to us.
 	before, after := len(NewIndex(current, keys, day)), len(NewIndex(replacement, keys, day))
 	if after == 0 {
-		return errors.New("no unit has both of the keys that orgreg_keys in the profile names")
+		return fmt.Errorf("no unit has both %s and %s, which orgreg_keys in the profile names; the list has %s", keys.DFOID, keys.Stedkode, keyTypes(replacement))
 	}
 	if (before-after)*10 > before && before-after > 1 {
 		return fmt.Errorf("%d of %d units have lost their DFØ id or stedkode, which is over a tenth", before-after, before)
 	}
 	return nil
+}
+
+func keyTypes(units []Unit) string {
+	var names []string
+	for _, unit := range units {
+		for _, key := range unit.Keys {
+			names = append(names, KeyType{key.SourceSystem.String(), key.Type.String()}.String())
+		}
+	}
+	slices.Sort(names)
+	return cmp.Or(strings.Join(slices.Compact(names), ", "), "no keys")
 }

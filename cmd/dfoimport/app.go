@@ -17,6 +17,8 @@ import (
 	"dfoimport/orgreg"
 )
 
+const databaseRemedy = "Start PostgreSQL, or correct `database`. Its sslmode is require unless the URL says otherwise, and its user must be able to create tables."
+
 // app is what the commands that use the configuration share.
 type app struct {
 	configPath string
@@ -48,7 +50,7 @@ func (a *app) open(ctx context.Context, need needs) error {
 	}
 	err := a.store.Prepare(ctx, false)
 	if err != nil && !errors.Is(err, store.ErrWrongDatabase) {
-		return fmt.Errorf("cannot use the database: %w\nCheck that PostgreSQL runs, and `database` in the configuration", err)
+		return fmt.Errorf("cannot use the database: %w\n%s", err, databaseRemedy)
 	}
 	return err
 }

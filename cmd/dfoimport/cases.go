@@ -54,7 +54,7 @@ Name a case to see everyone in it. A case closes by itself when its cause is gon
 func (a *app) caseAction(name, help string, prepare func(*store.OpenCase, string) error,
 	save func(*store.Store, context.Context, store.OpenCase) error,
 ) *cobra.Command {
-	command := &cobra.Command{Use: name + " CASE...", Short: help, Args: cobra.MinimumNArgs(1)}
+	command := &cobra.Command{Use: name + " CASE...", Short: help, Args: needsArgument("name a case, as `dfoimport cases` shows it")}
 	asJSON, dryRun, operator := jsonFlag(command), dryRunFlag(command), operatorFlag(command)
 	command.RunE = a.withStore(0, func(ctx context.Context, args []string) error {
 		cases, err := a.findCases(ctx, args)
@@ -68,8 +68,11 @@ func (a *app) caseAction(name, help string, prepare func(*store.OpenCase, string
 			return err
 		}
 		noteDryRun(*dryRun)
-		return printList(*asJSON, cases, "", "CASE\tOWNER\tDONE", func(open store.OpenCase) []string {
-			return []string{open.Name, cmp.Or(open.Owner, "-"), name}
+		return printList(*asJSON, cases, "", "", func(open store.OpenCase) []string {
+			if name == "close" {
+				return []string{open.Name, "closed"}
+			}
+			return []string{open.Name, "taken by " + cmp.Or(open.Owner, "nobody")}
 		})
 	})
 	return command

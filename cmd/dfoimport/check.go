@@ -29,6 +29,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Test the configuration, the servers, the topology, the API keys, and how well the profile covers DFØ's data.
 
 It reads DFØ's listings, and sends a probe through each binding, which the consumer journals as ignored.
+Like every command, it sets up our tables if the database is empty.
 The exit status is 3 if something fails.`,
 		Args: cobra.NoArgs,
 	}
@@ -79,8 +80,11 @@ func (c *checkup) warn(check, detail, remedy string) {
 
 func (c *checkup) run(ctx context.Context) {
 	c.add("configuration", "the file, its secrets and the profile of "+c.config.profile.Institution+" are readable", nil, "")
-	c.add("postgres", "answers, and belongs to this institution", c.store.Prepare(ctx, false),
-		"Start PostgreSQL, or correct `database`. The user must be allowed to create tables.")
+	if c.add("postgres", "answers, and belongs to this institution", c.store.Prepare(ctx, false), databaseRemedy) {
+		for _, warning := range c.daemonWarnings(ctx) {
+			c.warn("daemon", warning, "")
+		}
+	}
 	c.checkRedis(ctx)
 	c.checkBroker(ctx)
 	c.checkSources(ctx)
@@ -99,7 +103,7 @@ func (c *checkup) checkCerebrum(ctx context.Context) {
 	}
 	permit := c.config.Cerebrum.Write
 	c.add("cerebrum", fmt.Sprintf("write is %s; the logs are %s", permit, cmp.Or(strings.Join(logs, ", "), "none")), err,
-		"Correct the `cerebrum` section, and give its user the grants in the manual's page on the cutover.")
+		"If Cerebrum's database is up, correct the `cerebrum` section, or give its user the grants in the manual's page on the cutover.")
 	for _, warning := range warnings {
 		c.warn("cutover", warning, "")
 	}
@@ -153,7 +157,7 @@ func bindingRemedy(binding broker.Binding) string {
 func (c *checkup) checkSources(ctx context.Context) {
 	w, profile, today := c.worker(), c.config.profile, calendar.Of(time.Now())
 	units, _, err := w.Orgreg.Units(ctx)
-	hasUnits := c.add("orgreg", plural(len(units), "unit", "units"), err, "Correct `orgreg.url` and `orgreg.api_key`.")
+	hasUnits := c.add("orgreg", plural(len(units), "unit", "units"), err, "If Orgreg is up, correct `orgreg.url` and `orgreg.api_key`.")
 	index := orgreg.NewIndex(units, profile.OrgregKeys, today)
 	if hasUnits {
 		replica, err := c.store.Replica(ctx)
@@ -161,7 +165,7 @@ func (c *checkup) checkSources(ctx context.Context) {
 			replica = &store.Replica{}
 		}
 		hasUnits = c.add("orgreg list", plural(len(index), "unit has", "units have")+" a DFØ id and a stedkode",
-			c.store.CheckUnits(replica.Units, units, today), "Correct `orgreg_keys` in the profile. "+hrimport.OrgregRefused.Advice().Remedy)
+			c.store.CheckUnits(replica.Units, units, today), "If it is the keys, correct `orgreg_keys` in the profile. If units are missing: "+hrimport.OrgregRefused.Advice().Remedy)
 	}
 
 	census, err := w.DFO.Census(ctx, today)
@@ -172,7 +176,7 @@ func (c *checkup) checkSources(ctx context.Context) {
 		_, err = w.DFO.Fetch(ctx, census.IDs()[0], today)
 	}
 	if !c.add("dfo", "employees and positions can be listed and fetched", err,
-		"Correct `dfo.url` and `dfo.api_key`. If the gateway plan admits only some paths, give `dfo.employees` and `dfo.positions` each a key.") {
+		"If DFØ is up, correct `dfo.url` and `dfo.api_key`. If the gateway plan admits only some paths, give `dfo.employees` and `dfo.positions` each a key.") {
 		return
 	}
 	if !census.HasNationalIDs() {

@@ -157,6 +157,9 @@ func (c *comparison) readOurs(ctx context.Context) error {
 	if len(c.in.Ours) == 0 {
 		return errors.New("the store has no records to compare; run `dfoimport sync` first")
 	}
+	if c.in.Enrolled, err = c.store.EnrolledIDs(ctx); err != nil {
+		return err
+	}
 	replica, err := c.store.Replica(ctx)
 	if err == nil {
 		c.in.UnitNames = orgreg.Names(replica.Units, c.config.profile.OrgregKeys)

@@ -25,7 +25,8 @@ func convertCommand() *cobra.Command {
 		Short: "Turn saved API listings into records",
 		Long: `Turn saved listings from DFØ and Orgreg into records, one JSON object per line, ordered by id.
 
-It needs no server and no configuration. A record that cannot be read is skipped. Standard error names
+It needs no server and no configuration. One day's listings cannot show a coming move, as the daemon's second request does.
+A record that cannot be read is skipped. Standard error names
 those, and counts the problems in the others.`,
 		Example: "  dfoimport convert --profile profile.yaml --employees ansatte.json \\\n    --positions stillinger.json --org-units ou.json > records.jsonl",
 		Args:    cobra.NoArgs,

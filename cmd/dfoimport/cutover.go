@@ -88,9 +88,7 @@ func (a *app) withStep(to store.CutoverState, body func(context.Context, *cerebr
 		}
 		defer writer.Close()
 		if to == store.Enrolled {
-			for _, warning := range writer.Warnings(ctx) {
-				note("Warning: %s", warning)
-			}
+			warn(writer.Warnings(ctx)...)
 		}
 		if err = body(ctx, writer, cerebrum.Step{To: to, Prefixes: prefixes}); errors.Is(err, cerebrum.ErrRefused) {
 			return usageError(err)
@@ -122,6 +120,15 @@ func (a *app) stepCommand(to store.CutoverState, command *cobra.Command) *cobra.
 		if step.AfterDays = int(afterDays); *dryRun {
 			return dryRunStep(ctx, writer, step, *asJSON)
 		}
+		if err := writer.Allow(ctx, step); err != nil {
+			return err
+		}
+		warn(a.daemonWarnings(ctx)...)
+		for _, prefix := range step.Prefixes {
+			if last, _ := a.store.LastComparison(ctx, prefix); to == store.Enrolled && len(last.Faults) > 0 {
+				warn(fmt.Sprintf("The last comparison found %s in %s. `dfoimport cutover plan` lists them.", plural(len(last.Faults), "fault", "faults"), cmp.Or(prefix, "all units")))
+			}
+		}
 		result, err := writer.Take(ctx, step, float64(*rate), progress("written:"))
 		if err != nil {
 			return err
@@ -143,7 +150,8 @@ func (a *app) stepCommand(to store.CutoverState, command *cobra.Command) *cobra.
 }
 
 func dryRunStep(ctx context.Context, writer *cerebrum.Writer, step cerebrum.Step, asJSON bool) error {
-	if err := writer.Allow(ctx, step); err != nil {
+	// The values may be seen before any write is permitted.
+	if err := writer.Allow(ctx, step); err != nil && (step.To != store.Enrolled || len(step.Prefixes) == 0) {
 		return err
 	}
 	preview, err := writer.Preview(ctx, step, true)
@@ -165,7 +173,7 @@ func dryRunStep(ctx context.Context, writer *cerebrum.Writer, step cerebrum.Step
 }
 
 func writeLeftovers(out io.Writer, leftovers []cerebrum.Leftover) {
-	writeSection(out, fmt.Sprintf("Leftover SAP affiliations (%d)", len(leftovers)), "PERSON\tNAME\tAFFILIATION\tSTEDKODE", leftovers, func(l cerebrum.Leftover) []string {
-		return []string{fmt.Sprint(l.Person), l.Name, l.Affiliation, string(l.Stedkode)}
+	writeSection(out, fmt.Sprintf("Leftover SAP affiliations (%d)", len(leftovers)), "PERSON\tNAME\tAFFILIATION\tSTEDKODE\tWHY", leftovers, func(l cerebrum.Leftover) []string {
+		return []string{fmt.Sprint(l.Person), l.Name, l.Affiliation, string(l.Stedkode), l.Why}
 	})
 }

@@ -145,7 +145,7 @@ func (d *demo) importEveryone(ctx context.Context) error {
 	if err := d.publish(ctx, func(_, now store.Status) bool { return now.People == demoSize }, events...); err != nil {
 		return err
 	}
-	return d.show(ctx, 8, "status")
+	return d.show(ctx, 9, "status")
 }
 
 func (d *demo) hire(ctx context.Context) error {

@@ -28,7 +28,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Long: `Say why a person is as they are, and whose move it is.
 WHO is an employee number, a national id, a passport number, or parts of a name.`,
 		Example: "  dfoimport explain 123456\n  dfoimport explain tuva eksempel\n  dfoimport explain 123456 --date 2027-08-01",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    needsArgument("say whom to explain: an employee number, a national id, a passport or a name"),
 	}
 	date, asJSON, showIDs := dateFlag(command), jsonFlag(command), showIDsFlag(command)
 	command.RunE = a.withStore(0, func(ctx context.Context, args []string) error {

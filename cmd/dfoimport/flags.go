@@ -74,6 +74,15 @@ func parseCount(text string) (int, error) {
 	return int(count), nil
 }
 
+func needsArgument(otherwise string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New(otherwise)
+		}
+		return nil
+	}
+}
+
 func dateFlag(command *cobra.Command) *calendar.Date {
 	return parsed(command, "date", "the day, as `YYYY-MM-DD` (default today)", calendar.ParseTyped)
 }

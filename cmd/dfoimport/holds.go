@@ -51,6 +51,10 @@ func (a *app) releaseCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if *all && len(holds) == 0 && !*flags.asJSON {
+			note("Nothing is held.")
+			return nil
+		}
 		ids := make([]intermediate.ID, len(holds))
 		for i, hold := range holds {
 			ids[i] = hold.ID

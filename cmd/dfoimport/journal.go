@@ -30,6 +30,12 @@ func journalFlags(command *cobra.Command) func() store.JournalFilter {
 	parked := command.Flags().Bool("parked", false, "the same as --state parked")
 	errorText := command.Flags().String("error", "", "whose error holds this `TEXT`")
 	command.MarkFlagsMutuallyExclusive("state", "parked")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if !until.IsZero() && since.After(*until) {
+			return usagef("--since is later than --until")
+		}
+		return nil
+	}
 	return func() store.JournalFilter {
 		if *parked {
 			*state = hrimport.Parked

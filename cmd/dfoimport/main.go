@@ -11,10 +11,12 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"dfoimport/hrimport/store"
+	"dfoimport/internal/calendar"
 )
 
 // version is set by the Makefile.
@@ -40,6 +42,7 @@ func usagef(format string, args ...any) error { return usageError(fmt.Errorf(for
 func main() { os.Exit(run()) }
 
 func run() int {
+	time.Local = calendar.Oslo // So that the log agrees with every other time that we print.
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

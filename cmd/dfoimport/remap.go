@@ -24,6 +24,7 @@ If the losses exceed what the brake has left, all of them are held.`,
 		summary, err := flags.print("remap", false, func(run worker.Run) (worker.Summary, error) {
 			return (&worker.Worker{Store: a.store}).Remap(ctx, run)
 		})
+		warn(a.daemonWarnings(ctx)...)
 		if summary.NeedSync > 0 {
 			note("A new extra field is not in the stored data of %s. Run `dfoimport sync` to fetch it.", plural(summary.NeedSync, "employee", "employees"))
 		}

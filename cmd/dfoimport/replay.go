@@ -116,10 +116,10 @@ func (r *replay) finish(ctx context.Context, err error) error {
 	if err != nil {
 		return err
 	}
-	note("%s: %d accepted, %d waiting for their nbf, %d ignored, %d still unreadable.", plural(r.Messages, "message", "messages"),
-		r.States[hrimport.Accepted], r.States[hrimport.Waiting], r.States[hrimport.Ignored], r.States[hrimport.Parked])
+	note("%s: %d accepted, %d waiting for their nbf, %d ignored, %d still unreadable.", plural(r.Messages+r.Skipped, "message", "messages"),
+		r.States[hrimport.Accepted], r.States[hrimport.Waiting], r.States[hrimport.Ignored], r.States[hrimport.Parked]+r.Skipped)
 	if r.States[hrimport.Parked] > 0 {
-		note("To mend them, edit the output of `dfoimport journal --parked --bodies`, replay that file, and dismiss the originals.")
+		note("They are parked again, under new numbers. To mend them, edit the output of `dfoimport journal --parked --bodies`, replay that file, and dismiss the originals.")
 	}
 	switch {
 	case *r.flags.dryRun:
@@ -135,6 +135,7 @@ func (r *replay) finish(ctx context.Context, err error) error {
 		err = printJSON(r)
 	case len(r.subjects) > 0:
 		note("The daemon will fetch %s. Follow it with `dfoimport status`.", plural(len(r.subjects), "subject", "subjects"))
+		warn(r.app.daemonWarnings(ctx)...)
 	}
 	if err == nil && r.Skipped > 0 {
 		return fmt.Errorf("%s could not be read", plural(r.Skipped, "line", "lines"))

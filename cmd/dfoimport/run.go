@@ -104,6 +104,7 @@ func (a *app) consumerDaemon(board *health.Board, fail func(error)) (func(contex
 	database := board.Vital("postgres")
 	parts := []func(context.Context){
 		func(ctx context.Context) { database.Watch(ctx, a.store.Ping) },
+		a.announceDaemon,
 		consumer.Daemon(a.config.Broker, a.store, board),
 		a.worker().Daemon(board, worker.Schedule{NightlySync: a.config.Sync.Nightly, Retention: a.config.Retention}),
 	}

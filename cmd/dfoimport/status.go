@@ -22,6 +22,7 @@ func (a *app) statusCommand() *cobra.Command {
 		if *asJSON {
 			return printJSON(status)
 		}
+		defer warn(a.daemonWarnings(ctx)...)
 		return toStdout(func(out io.Writer) error {
 			return writeTable(out, "", "", statusRows(status), func(row []string) []string { return row })
 		})
@@ -46,6 +47,7 @@ func statusRows(s store.Status) [][]string {
 	}
 	return [][]string{
 		{"Institution", s.Institution},
+		{"Daemons", fmt.Sprint(s.Daemons)},
 		{"People", fmt.Sprintf("%d, of whom %d active", s.People, s.Active)},
 		{"Pending", pending},
 		{"Failing", attention(s.Failing, "journal --state pending")},

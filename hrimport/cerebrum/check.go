@@ -65,6 +65,10 @@ func (w *Writer) Warnings(ctx context.Context) (warnings []string) {
 	warnIf("Cerebrum's own DFØ import has made changes in the last day. It must be stopped before any unit is enrolled.", `
 		EXISTS (SELECT FROM (SELECT tstamp, change_program FROM change_log ORDER BY change_id DESC LIMIT 50000) AS recent
 		        WHERE change_program LIKE 'Cerebrum.modules.no.dfo%' AND tstamp > now() - interval '1 day')`)
+	for _, role := range w.store.Profile().Roles() {
+		warnIf("The profile gives "+role+", which Cerebrum has no code for. Is it misspelt?",
+			`NOT EXISTS (SELECT FROM person_aff_status_code JOIN person_affiliation_code ON code = affiliation WHERE code_str || '/' || status_str = $1)`, role)
+	}
 	if group := string(w.config.LegacyReservationGroup); group != "" && !w.config.Write.IsAll() {
 		warnIf("Cerebrum has no group "+group+". Set cerebrum.legacy_reservation_group to the one that the publishing jobs read, or to off.",
 			`NOT EXISTS (SELECT FROM entity_name WHERE entity_name = $1)`, group)

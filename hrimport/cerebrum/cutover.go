@@ -1,10 +1,12 @@
 package cerebrum
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -61,6 +63,11 @@ func (w *Writer) Allow(ctx context.Context, step Step) error {
 	case step.To == store.Undone && permit.IsAll():
 		return fmt.Errorf("%w: cerebrum.write is all, which enrols everyone; set it to a list of prefixes, and restart every copy of the daemon, first", ErrRefused)
 	}
+	if step.To == store.Undone {
+		if touched, err := w.store.HasCutOver(ctx, step.Prefixes); !touched {
+			return cmp.Or(err, fmt.Errorf("%w: nothing in %s has been enrolled; `dfoimport cutover` lists what has", ErrRefused, strings.Join(step.Prefixes, ", ")))
+		}
+	}
 	for _, prefix := range step.Prefixes {
 		switch {
 		case step.To != store.Undone && !permit.Covers(prefix):
@@ -114,7 +121,7 @@ func (w *Writer) Take(ctx context.Context, step Step, perSecond float64, progres
 	if err := w.writeAll(ctx, ids, perSecond, progress); err != nil {
 		return nil, err
 	}
-	return w.result(ctx, ids)
+	return w.result(ctx, step, ids)
 }
 
 // writeAll leaves the pace to the queue, so that a daemon that helps with the writing keeps to it too.
@@ -143,12 +150,13 @@ type Result struct {
 	Leftovers []Leftover       `json:"leftovers"`
 }
 
-func (w *Writer) result(ctx context.Context, ids []intermediate.ID) (*Result, error) {
+func (w *Writer) result(ctx context.Context, step Step, ids []intermediate.ID) (*Result, error) {
 	result := &Result{People: len(ids)}
 	var err error
 	if result.Leftovers, err = w.listLeftovers(ctx); err != nil {
 		return nil, err
 	}
+	result.Leftovers = slices.DeleteFunc(result.Leftovers, func(l Leftover) bool { return !l.Stedkode.Under(step.Prefixes...) })
 	cases, err := w.store.Cases(ctx, 0)
 	slices.Sort(ids)
 	for _, open := range cases {

@@ -73,6 +73,7 @@ func TestOnlyEnrolledAndPermittedUnitsAreWritten(t *testing.T) {
 	Fails(t, f.writer().Allow(t.Context(), apply("12")), "does not permit 12")
 	Fails(t, f.writer().Allow(t.Context(), apply("1")), "does not permit 1")
 	Fails(t, f.writer().Allow(t.Context(), retire(0)), "is not enrolled")
+	Fails(t, f.writer().Allow(t.Context(), undo("11")), "nothing in 11 has been enrolled")
 
 	f.take(apply("11"))
 	Equal(t, "enrolled", f.persons(), 1)
@@ -164,7 +165,7 @@ func TestRetire(t *testing.T) {
 	f.take(apply("11"))
 	f.after(at(10000001))
 
-	Equal(t, "leftovers while it is too early", len(f.take(retire(14)).Leftovers), 4)
+	Equal(t, "leftovers while it is too early", strings.Count(fmt.Sprint(f.take(retire(14)).Leftovers), "for 14 days"), 2)
 	SetClock(t, f.database, time.Now().AddDate(0, 0, 14).Add(time.Hour))
 	Equal(t, "leftovers in a dry run", len(Must(f.writer().Preview(t.Context(), retire(14), true))(t).Leftovers), 2)
 	f.take(retire(14))
@@ -304,9 +305,10 @@ func TestWarnings(t *testing.T) {
 	f := newCutover(t)
 	f.fromSAP()
 	f.Exec(`INSERT INTO change_log (change_id, change_program) VALUES (0, 'Cerebrum.modules.no.dfo.tasks.EmployeeTasks')`)
-	Contains(t, fmt.Sprint(f.writer().Warnings(t.Context())), "own DFØ import", "no group SAP-elektroniske")
+	f.Exec(`UPDATE person_aff_status_code SET status_str = 'other' WHERE status_str = 'emeritus'`)
+	Contains(t, fmt.Sprint(f.writer().Warnings(t.Context())), "own DFØ import", "no group SAP-elektroniske", "TILKNYTTET/emeritus")
 	Contains(t, Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).Warning, "lost reservations cannot be found")
-	f.Exec(`TRUNCATE change_log`)
+	f.Exec(`TRUNCATE change_log; UPDATE person_aff_status_code SET status_str = 'emeritus' WHERE status_str = 'other'`)
 	f.AddPerson(legacyReservations)
 	Equal(t, "warnings", f.writer().Warnings(t.Context()), nil)
 }

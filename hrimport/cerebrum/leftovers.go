@@ -20,6 +20,7 @@ type Leftover struct {
 	Name        string                `json:"name"`
 	Affiliation string                `json:"affiliation"`
 	Stedkode    intermediate.Stedkode `json:"stedkode"`
+	Why         string                `json:"why"`
 
 	place place
 }
@@ -41,7 +42,7 @@ func (w *Writer) listLeftovers(ctx context.Context) (leftovers []Leftover, err e
 	}
 	cases := make([]hrimport.Case, len(leftovers))
 	for i, l := range leftovers {
-		cases[i] = hrimport.Case{Cause: hrimport.Leftover, Subject: string(l.Stedkode), Detail: fmt.Sprintf("person %d %s: %s", l.Person, l.Name, l.Affiliation)}
+		cases[i] = hrimport.Case{Cause: hrimport.Leftover, Subject: string(l.Stedkode), Detail: fmt.Sprintf("person %d %s, %s: %s", l.Person, l.Name, l.Affiliation, l.Why)}
 	}
 	return leftovers, w.store.SetLeftovers(ctx, cases)
 }
@@ -55,14 +56,20 @@ func (s *site) leftovers(ctx context.Context, tx *sqlx.Tx, units Units) (leftove
 	}
 	var l Leftover
 	var kind, status int
+	var replaced bool
 	err = each(ctx, tx, `
-		SELECT a.person_id, coalesce(name, ''), ou_id, affiliation, coalesce(status, 0) FROM person_affiliation_source a
+		SELECT a.person_id, coalesce(name, ''), ou_id, affiliation, coalesce(status, 0),
+		       EXISTS (SELECT FROM person_affiliation_source WHERE (person_id, ou_id, affiliation, source_system) = (a.person_id, a.ou_id, a.affiliation, $5))
+		FROM person_affiliation_source a
 		LEFT JOIN person_name n ON (n.person_id, n.source_system, name_variant) = (a.person_id, $3, $4)
 		WHERE a.source_system = $1 AND ou_id = ANY ($2) AND `+isLive+` ORDER BY 1, 3, 4`,
-		[]any{s.code(sources, LegacySource), retired, s.code(sources, cachedSource), s.code(nameVariants, fullName)},
-		[]any{&l.Person, &l.Name, &l.place.Unit, &kind, &status}, func() {
+		[]any{s.code(sources, LegacySource), retired, s.code(sources, cachedSource), s.code(nameVariants, fullName), s.code(sources, OurSource)},
+		[]any{&l.Person, &l.Name, &l.place.Unit, &kind, &status, &replaced}, func() {
 			l.place.Type, l.Stedkode = s.name(affiliations, kind), s.stedkoder[l.place.Unit]
 			l.Affiliation = cmp.Or(s.name(statuses, status), l.place.Type)
+			if l.Why = "nothing replaces it"; replaced {
+				l.Why = fmt.Sprintf("replaced; ends once we have maintained the person for %d days", units.at(string(l.Stedkode)).AfterDays)
+			}
 			leftovers = append(leftovers, l)
 		})
 	return leftovers, err

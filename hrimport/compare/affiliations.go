@@ -61,7 +61,9 @@ func (j *judge) affiliations() {
 	unitsAgree := !slices.ContainsFunc(lost, isEmployment)
 	gained = j.explainLost(lost, gained)
 	for _, a := range gained {
-		switch {
+		switch _, enrolled := slices.BinarySearch(j.Enrolled, ours.ID); {
+		case enrolled && j.Legacy.Kind == legacy.CerebrumDFO:
+			j.add(fieldAffiliations, notWritten, "", a.String())
 		case len(j.Legacy.Units) > 0 && !j.Legacy.Units[a.Stedkode]:
 			j.add(fieldAffiliations, legacyLacksUnit, "", a.String())
 		case j.legacy == nil:

@@ -26,7 +26,9 @@ type Input struct {
 	Ours   []Record
 	// OursFromFile means that our side, unlike the store, can have been cut short.
 	OursFromFile bool
-	IDMap        IDMap
+	// Enrolled holds, in order, those whom we maintain in Cerebrum.
+	Enrolled []intermediate.ID
+	IDMap    IDMap
 	// SameNumbers says that an employee has the same number on both sides.
 	SameNumbers bool
 	Exceptions  []Exception

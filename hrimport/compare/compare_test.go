@@ -140,6 +140,10 @@ var planted = []struct {
 		s.Legacy.Kind, s.Legacy.NoLeaders, s.Legacy.NoReservations, s.old.Number, s.old.IDs.Passport = legacy.CerebrumDFO, true, true, "3", "SE-1"
 		s.new.IDs, s.new.Reserved, s.new.LeaderOf = intermediate.IDs{}, true, []intermediate.Stedkode{"110000"}
 	}},
+	{"fault: not-written", func(s *sides) {
+		s.Legacy.Kind, s.Legacy.Units, s.Enrolled = legacy.CerebrumDFO, map[intermediate.Stedkode]bool{"110000": true}, []intermediate.ID{3}
+		s.newHas(0, 0, job, otherJob)
+	}},
 	{"review: guest-status-differs", func(s *sides) { s.oldHas(0, 0, guest); s.newHas(0, 0, "TILKNYTTET/ekst_partner@110000") }},
 	{"review: affiliation-gained", func(s *sides) { s.newHas(0, 0, job, guest) }},
 	{"review: only-in-dfo", (*sides).dropOld},

@@ -47,6 +47,7 @@ var (
 	unitUnmapped      = reason(Fault, "unit-unmapped", "The position's unit has no stedkode in Orgreg, so the affiliation would be lost.")
 	unitDiffers       = reason(Fault, "unit-differs", "The affiliation is at another unit in DFØ.")
 	affiliationLost   = reason(Fault, "affiliation-lost", "One of several employments is missing in DFØ.")
+	notWritten        = reason(Fault, "not-written", "The person is enrolled, but Cerebrum lacks this affiliation. See `dfoimport cases`, or run `dfoimport sync`.")
 	statusDiffers     = reason(Fault, "status-differs", "The employment has another status in DFØ.")
 	primaryDiffers    = reason(Fault, "primary-differs", "The main position is at another unit in DFØ.")
 	nationalIDDiffers = reason(Fault, "national-id-differs", "The national id differs.")

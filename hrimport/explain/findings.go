@@ -41,7 +41,7 @@ func (e *Explanation) judge() {
 		e.find(string(open.Cause), open.Whose, "%s %s (case %s)", open.Meaning, open.Remedy, strings.TrimSpace(open.Name+" "+detail))
 	}
 	if len(e.remapped) > 0 {
-		e.find("profile-changed", hrimport.Operator, "Today's profile and units would change %s. Run `dfoimport remap`.", e.remapped[0].Field)
+		e.find("profile-changed", hrimport.Operator, "Today's profile and units would change %s. Restart the daemon if it has the old one, and run `dfoimport remap`.", e.remapped[0].Field)
 	}
 
 	e.Verdict, e.Whose = e.Findings[0].Text, hrimport.Nobody
@@ -85,7 +85,8 @@ func (e *Explanation) judgeActive() {
 	}
 	e.find("active", hrimport.Nobody, "Active on %s as %s.", e.Date, strings.Join(names, " and "))
 	for _, hold := range e.Holds {
-		e.find("held", hrimport.Operator, "The brake holds the loss of %s. If DFØ is right, run `dfoimport holds release %s`.", hold.Loss, e.ID)
+		e.find("held", hrimport.Operator, "The brake holds the loss of %s, from %s. If both DFØ and the profile are right, run `dfoimport holds release %s`. "+
+			"If not, mend the one that is wrong, and the hold disappears.", hold.Loss, hold.Cause, e.ID)
 	}
 	hasCase := slices.ContainsFunc(e.Cases, func(open store.OpenCase) bool { return open.Cause == hrimport.CannotCreate })
 	if lacking := e.Record.LacksForCreation(); lacking != "" && !hasCase {

@@ -4,8 +4,10 @@ import (
 	"context"
 
 	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
 
 	"dfoimport/hrimport"
+	"dfoimport/intermediate"
 	"dfoimport/internal/postgres"
 )
 
@@ -55,4 +57,18 @@ func (s *Store) SetLeftovers(ctx context.Context, leftovers []hrimport.Case) err
 	var cases caseChanges
 	cases.replace(0, leftovers)
 	return s.transact(ctx, func(tx *sqlx.Tx) error { return cases.apply(ctx, tx, leftoverOrigin) })
+}
+
+// HasCutOver reports whether any unit or person under the prefixes has been enrolled.
+func (s *Store) HasCutOver(ctx context.Context, prefixes []string) (found bool, err error) {
+	err = s.db.GetContext(ctx, &found, `
+		SELECT EXISTS (SELECT FROM unnest($1::text[]) AS wanted
+		               WHERE EXISTS (SELECT FROM cutover_units WHERE starts_with(prefix, wanted) OR starts_with(wanted, prefix))
+		                  OR EXISTS (SELECT FROM enrolments WHERE starts_with(unit, wanted)))`, pq.Array(prefixes))
+	return found, err
+}
+
+// EnrolledIDs returns those whom we maintain in Cerebrum, in order.
+func (s *Store) EnrolledIDs(ctx context.Context) ([]intermediate.ID, error) {
+	return selectAll[intermediate.ID](ctx, s.db, `SELECT person FROM enrolments ORDER BY 1`)
 }

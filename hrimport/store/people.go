@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/lib/pq"
+	"golang.org/x/text/unicode/norm"
 
 	"dfoimport/dfo"
 	"dfoimport/intermediate"
@@ -105,8 +107,15 @@ func (s *Store) Find(ctx context.Context, who string, limit int) ([]intermediate
 	return selectAll[intermediate.ID](ctx, s.db, `SELECT id FROM people WHERE folded_name LIKE ALL ($1) ORDER BY id + 0 LIMIT $2`, pq.Array(patterns), limit)
 }
 
-// foldName lowers the case here, since the database's locale may not know Å.
-func foldName(name string) string { return strings.ToLower(name) }
+// foldName drops case and accents here, since the database's locale may not know them.
+func foldName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(name))
+}
 
 // Source returns what a person's record was mapped from, and when DFØ was last asked. Either is zero if there is none.
 func (s *Store) Source(ctx context.Context, id intermediate.ID) (*dfo.Snapshot, time.Time, error) {

@@ -12,6 +12,7 @@ import (
 type Status struct {
 	Institution string    `db:"institution" json:"institution"`
 	Now         time.Time `db:"now" json:"now"`
+	Daemons     int       `db:"daemons" json:"daemons"`
 	People      int       `db:"people" json:"people"`
 	Active      int       `db:"active" json:"active"`
 	// Pending is work that is due, under way or failing.
@@ -42,6 +43,7 @@ func (s *Store) Status(ctx context.Context) (Status, error) {
 			people, active, failing, oldest_pending,
 			working + (SELECT count(*) FROM wakeups WHERE fired_at IS NULL AND due_at <= now()) AS pending,
 			(SELECT count(*) FROM journal WHERE state = 'parked') AS parked,
+			(SELECT count(*) FROM daemons WHERE `+daemonIsAlive+`) AS daemons,
 			(SELECT count(*) FROM holds) AS held,
 			(SELECT count(*) FROM (SELECT DISTINCT cause, subject FROM open_cases) c) AS cases,
 			(SELECT count(*) FROM wakeups) AS wakeups,

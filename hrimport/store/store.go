@@ -101,9 +101,13 @@ func (s *Store) migrate(ctx context.Context, upgrade bool) error {
 		return err
 	}
 	// Asked directly, since goose would make its table without the lock, and race with another copy.
-	var setUp bool
-	if err := s.db.GetContext(ctx, &setUp, `SELECT to_regclass('goose_db_version') IS NOT NULL`); err != nil {
+	var setUp, isCerebrum bool
+	err = s.db.QueryRowContext(ctx, `SELECT to_regclass('goose_db_version') IS NOT NULL, to_regclass('cerebrum_metainfo') IS NOT NULL`).Scan(&setUp, &isCerebrum)
+	if err != nil {
 		return err
+	}
+	if isCerebrum {
+		return fmt.Errorf("%w: it is Cerebrum's, and dfoimport needs one of its own", ErrWrongDatabase)
 	}
 	var have, want int64
 	if setUp {

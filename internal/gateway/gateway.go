@@ -74,6 +74,9 @@ type StatusError struct {
 }
 
 func (e *StatusError) Error() string {
+	if e.Code == http.StatusUnauthorized || e.Code == http.StatusForbidden {
+		return fmt.Sprintf("answered %d: the gateway refuses the api_key", e.Code)
+	}
 	return fmt.Sprintf("answered %d %s", e.Code, http.StatusText(e.Code))
 }
 

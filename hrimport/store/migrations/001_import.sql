@@ -11,6 +11,15 @@ CREATE TABLE installation (
     sync_finished_at timestamptz
 );
 
+CREATE TABLE daemons (
+    id             text PRIMARY KEY,
+    host           text NOT NULL,
+    started_at     timestamptz NOT NULL DEFAULT now(),
+    seen_at        timestamptz NOT NULL DEFAULT now(),
+    profile        text NOT NULL,
+    cerebrum_write text NOT NULL
+);
+
 CREATE TABLE orgreg_replica (
     singleton    boolean PRIMARY KEY DEFAULT true CHECK (singleton),
     version      bigint NOT NULL DEFAULT 0,
