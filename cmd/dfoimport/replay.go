@@ -95,6 +95,9 @@ func (r *replay) fromFile(ctx context.Context, path string) error {
 		batch = nil
 		return r.send(ctx, full, nil)
 	})
+	if err == nil && r.Messages+r.Skipped+len(batch) == 0 {
+		err = fmt.Errorf("%s holds no messages", path)
+	}
 	if err != nil {
 		return err
 	}

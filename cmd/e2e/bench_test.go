@@ -229,3 +229,16 @@ func BenchmarkOneMessage(b *testing.B) {
 		"s-until-all-returned": float64(lastReturn) / 1000, "s-until-all-stored": time.Since(due).Seconds(),
 	})
 }
+
+func BenchmarkLateness(b *testing.B) {
+	const messages = 200
+	i := install(b, &sandbox.Sandbox{})
+	i.awaitReady(i.launch())
+	for n := range int64(messages) {
+		i.publish(fmt.Sprintf(`{"id": %d, "uri": "dfo:ansatte", "nbf": %d}`, n+1, time.Now().Unix()+3+n/10))
+	}
+	returned := i.counter(`SELECT count(*) FROM journal WHERE delayed`)
+	poll(time.Second, func() bool { return returned() == messages })
+	late := Query[float64](b, i.Database, `SELECT extract(epoch FROM received_at - nbf) * 1000 FROM journal WHERE delayed`)
+	report(b, map[string]float64{"min-ms": slices.Min(late), "max-ms": slices.Max(late)})
+}

@@ -86,9 +86,9 @@ func ReadColumn[T any](name string, r io.Reader, parse func(string) (T, error)) 
 			}
 		}
 		for _, cell := range cells {
-			value, err := parse(cell)
+			value, err := parse(PlainNumber(cell))
 			if err != nil {
-				return nil, fmt.Errorf("%s, line %d: %w", name, i+1, err)
+				return nil, fmt.Errorf("%s, line %d: %w; send only the one column, with no more than a heading above it", name, i+1, err)
 			}
 			values = append(values, value)
 		}
