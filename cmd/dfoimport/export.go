@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"dfoimport/hrimport/store"
-	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
 
@@ -42,14 +40,4 @@ func (a *app) dayOrToday(ctx context.Context, day calendar.Date) (calendar.Date,
 	}
 	now, err := a.store.Now(ctx)
 	return calendar.Of(now), err
-}
-
-func schemaCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "schema", Short: "Print the JSON Schema of a record", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Print(intermediate.Schema)
-			return err
-		},
-	}
 }

@@ -88,7 +88,7 @@ func (c *Client) Get(ctx context.Context, request Request, read func(*http.Respo
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	for wait := c.Pause(); wait > 0; wait = c.Pause() {
+	for wait := c.pause(); wait > 0; wait = c.pause() {
 		if !health.Sleep(ctx, wait) {
 			return ctx.Err()
 		}
@@ -114,8 +114,8 @@ func (c *Client) Get(ctx context.Context, request Request, read func(*http.Respo
 	return err
 }
 
-// Pause returns what is left of the last Retry-After.
-func (c *Client) Pause() time.Duration {
+// pause returns what is left of the last Retry-After.
+func (c *Client) pause() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return time.Until(c.notBefore)
