@@ -144,7 +144,7 @@ func TestRetryAfterHoldsEveryRequest(t *testing.T) {
 
 func TestASnapshotHoldsOnlyWhatIsUsed(t *testing.T) {
 	employee, colleague := dfotest.Hire(1), dfotest.Hire(2)
-	colleague.Main = employee.Main
+	colleague.Main, employee.Title = employee.Main, employee.NationalID
 	employee.Raw = map[string]string{"annenId": `[{"idType": "05", "idNr": "LICENCE"}, {"idType": "02", "idNr": "X77", "idLand": "SE"}]`, "fdato": "[]"}
 	snapshot := Must(connect(t, dfotest.New(employee, colleague)).Fetch(t.Context(), 1, today))(t)
 	stored := Must(snapshot.Encode())(t)

@@ -79,6 +79,11 @@ func (s *Snapshot) Masked() *Snapshot {
 		}
 		employee := *answer.Employee
 		hide(&employee.NationalID)
+		for _, freeText := range []*lenient.Value{&employee.Title, &employee.Phone, &employee.Mobile, &employee.PrivateMobile} {
+			if scrubbed := intermediate.Scrub(freeText.String()); scrubbed != freeText.String() {
+				*freeText = lenient.Of(scrubbed)
+			}
+		}
 		employee.OtherIDs = slices.Clone(employee.OtherIDs)
 		for i := range employee.OtherIDs {
 			hide(&employee.OtherIDs[i].Number)

@@ -65,6 +65,11 @@ func (r Rules) hold(loss Loss, stored, record *intermediate.Record) {
 			}
 		}
 	}
+	// IKKE ANSATT has no fields to apply, and someone who stays active must not be wiped by an answer that is in doubt.
+	if record.Blocked == intermediate.Gone {
+		record.Gender, record.Contacts, record.Titles, record.Extra = stored.Gender, stored.Contacts, stored.Titles, stored.Extra
+		record.MainPosition, record.LeaderOf = stored.MainPosition, stored.LeaderOf
+	}
 	// Lifting a block must not bring to life what it covered.
 	if record.Blocked != "" {
 		record.Blocked, record.Affiliations = "", nil

@@ -250,6 +250,7 @@ func TestAHoldKeepsBackOnlyTheLoss(t *testing.T) {
 
 	p.Remove(id)
 	Equal(t, "also when gone", active(p.on(today.Add(5))), professor+" ends+20 main held")
+	Equal(t, "with nothing wiped", p.Changes, nil)
 	Equal(t, "the stored end applies", p.on(today.Add(21)).Blocked, intermediate.Gone)
 	Equal(t, "and is no loss", p.Loss.Any(), false)
 }
