@@ -184,7 +184,8 @@ func (c *checkup) checkSources(ctx context.Context) {
 	}
 	c.add("national ids", "the key's gateway plan lets them through", err, "Ask for a key to a gateway plan that does not strip national ids.")
 	if hasUnits {
-		c.checkCoverage(hrimport.Rules{Profile: profile, Units: index, Today: today}.Survey(census))
+		affected, _ := hrimport.Rules{Profile: profile, Units: index, Today: today}.Survey(census, func(*intermediate.Record) error { return nil })
+		c.checkCoverage(affected)
 	}
 }
 

@@ -26,8 +26,7 @@ func convertCommand() *cobra.Command {
 		Long: `Turn saved listings from DFØ and Orgreg into records, one JSON object per line, ordered by id.
 
 It needs no server and no configuration. One day's listings cannot show a coming move, as the daemon's second request does.
-A record that cannot be read is skipped. Standard error names
-those, and counts the problems in the others.`,
+A record that cannot be read is skipped. Standard error names those, and counts the problems in the others.`,
 		Example: "  dfoimport convert --profile profile.yaml --employees ansatte.json \\\n    --positions stillinger.json --org-units ou.json > records.jsonl",
 		Args:    cobra.NoArgs,
 	}
@@ -97,19 +96,10 @@ func convert(ctx context.Context, files listingFiles, day calendar.Date) error {
 
 	census := dfo.SavedCensus(employees, positions, day)
 	rules := hrimport.Rules{Profile: profile, Units: orgreg.NewIndex(units, profile.OrgregKeys, day), Today: day}
-	affected := map[intermediate.Problem]int{}
-	err = toStdout(func(out io.Writer) error {
-		for _, id := range census.IDs() {
-			snapshot, _ := census.Snapshot(id)
-			record := rules.Decide(hrimport.Input{ID: id, Source: snapshot}).Record
-			if err := cmp.Or(ctx.Err(), writeRecord(out, record)); err != nil {
-				return err
-			}
-			for _, problem := range record.Problems {
-				affected[problem]++
-			}
-		}
-		return nil
+	var affected map[intermediate.Problem]int
+	err = toStdout(func(out io.Writer) (err error) {
+		affected, err = rules.Survey(census, func(record *intermediate.Record) error { return cmp.Or(ctx.Err(), writeRecord(out, record)) })
+		return err
 	})
 	for _, code := range intermediate.ProblemCodes {
 		if list := describeProblems(affected, code); list != "" {

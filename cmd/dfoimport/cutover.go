@@ -124,10 +124,8 @@ func (a *app) stepCommand(to store.CutoverState, command *cobra.Command) *cobra.
 			return err
 		}
 		warn(a.daemonWarnings(ctx)...)
-		for _, prefix := range step.Prefixes {
-			if last, _ := a.store.LastComparison(ctx, prefix); to == store.Enrolled && len(last.Faults) > 0 {
-				warn(fmt.Sprintf("The last comparison found %s in %s. `dfoimport cutover plan` lists them.", plural(len(last.Faults), "fault", "faults"), cmp.Or(prefix, "all units")))
-			}
+		if to == store.Enrolled {
+			a.warnOfKnownFaults(ctx, step.Prefixes)
 		}
 		result, err := writer.Take(ctx, step, float64(*rate), progress("written:"))
 		if err != nil {
@@ -147,6 +145,14 @@ func (a *app) stepCommand(to store.CutoverState, command *cobra.Command) *cobra.
 		}))
 	})
 	return command
+}
+
+func (a *app) warnOfKnownFaults(ctx context.Context, prefixes []string) {
+	for _, prefix := range prefixes {
+		if last, _ := a.store.LastComparison(ctx, prefix); len(last.Faults) > 0 {
+			warn(fmt.Sprintf("The last comparison found %s in %s. `dfoimport cutover plan` lists them.", plural(len(last.Faults), "fault", "faults"), cmp.Or(prefix, "all units")))
+		}
+	}
 }
 
 func dryRunStep(ctx context.Context, writer *cerebrum.Writer, step cerebrum.Step, asJSON bool) error {
