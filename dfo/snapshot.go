@@ -66,6 +66,21 @@ func (s *Snapshot) LacksExtra(profile *Profile) bool {
 	})
 }
 
+// WithdrawsNationalID reports whether DFØ says that id is not the employee's. An answer that lacks the
+// field, or has it in a form that cannot be read, does not.
+func (s *Snapshot) WithdrawsNationalID(id string) bool {
+	return !s.IsGone() && withdrawsNationalID(s.person().NationalID, id)
+}
+
+// WithdrawsPassport reports whether DFØ says that the employee has no passport.
+func (s *Snapshot) WithdrawsPassport() bool {
+	if s.IsGone() || s.person().OtherIDs == nil {
+		return false
+	}
+	passport, ok := choosePassport(s.person().OtherIDs)
+	return ok && passport == ""
+}
+
 // Masked returns the snapshot with national ids and passport numbers hidden.
 func (s *Snapshot) Masked() *Snapshot {
 	hide := func(value *lenient.Value) {

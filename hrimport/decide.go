@@ -3,6 +3,8 @@
 package hrimport
 
 import (
+	"cmp"
+
 	"dfoimport/dfo"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
@@ -66,6 +68,12 @@ func (r Rules) Decide(in Input) Decision {
 	}
 	record.Format, record.Institution = intermediate.Format, r.Profile.Institution
 	record.ID, record.IDs.Employee = in.ID, in.ID
+
+	if record.IDs != stored.IDs && !record.On(r.Today).IsCurrent() {
+		// A leaver keeps an id that HR empties, since a rehire is recognised by it.
+		record.IDs.NationalID = cmp.Or(record.IDs.NationalID, stored.IDs.NationalID)
+		record.IDs.Passport = cmp.Or(record.IDs.Passport, stored.IDs.Passport)
+	}
 
 	decision.Loss = r.loss(stored, record)
 	if in.HoldLoss {

@@ -79,7 +79,7 @@ func TestAffiliationsOfANewPerson(t *testing.T) {
 
 // Each case starts from a stored record with every field set, and lists what changes.
 func TestFields(t *testing.T) {
-	const fnr = "04558710001"
+	const fnr = "04558710042"
 	for _, c := range []struct {
 		raw  raw
 		want string
@@ -94,9 +94,11 @@ func TestFields(t *testing.T) {
 		{raw{"kjonn": `"U"`}, "gender: F → X"},
 		{raw{"fdato": `"1980-02-31"`}, "problems: (none) → unreadable-field fdato"},
 		{raw{"fdato": ""}, "birth_date: 1950-01-02 → (none)"},
-		{raw{"fnr": "4558710001"}, ""},
+		{raw{"fnr": "4558710042"}, ""},
 		{raw{"fnr": "", "annenId": ""}, ""},
-		{raw{"fnr": "null", "annenId": "null"}, ""},
+		{raw{"fnr": "null"}, "ids.NO_BIRTHNO: " + fnr + " → (none)"},
+		{raw{"annenId": "null"}, "ids.PASSNR: SE-X1 → (none)"},
+		{raw{"fnr": `"800517-1234"`}, "problems: (none) → unreadable-field fnr"},
 		{raw{"fnr": `""`}, "ids.NO_BIRTHNO: " + fnr + " → (none)"},
 		{raw{"fnr": `"04558700000"`}, "ids.NO_BIRTHNO: " + fnr + " → (none)"},
 		{raw{"fnr": `"04558700100"`}, "ids.NO_BIRTHNO: " + fnr + " → (none)"},
@@ -129,6 +131,18 @@ func TestFields(t *testing.T) {
 		}
 		Equal(t, "changes", strings.Join(changes, "; "), c.want)
 	}
+}
+
+func TestALeaverKeepsIDsThatAreEmptied(t *testing.T) {
+	p := newPerson(t, "university")
+	before := p.after(func(e *employee) { e.Passport = "X1" }).IDs
+	Equal(t, "ids", p.after(withRaw(raw{"fnr": `""`, "annenId": "[]", "stillingId": "99999999"})).IDs, before)
+}
+
+func TestASwedishIDThatWasStoredAsNorwegianGoes(t *testing.T) {
+	p := newPerson(t, "university")
+	p.after(withRaw(raw{"fnr": `"08005171234"`}))
+	Equal(t, "id", p.after(withRaw(raw{"fnr": `"800517-1234"`})).IDs.NationalID, "")
 }
 
 func TestFieldsOfANewPerson(t *testing.T) {

@@ -109,7 +109,7 @@ func (p *previewer) add(ctx context.Context, tx *sqlx.Tx, d *directory, jobs []*
 			row.Cases = append(row.Cases, strings.TrimSpace(open.Name()+" "+open.Detail))
 		}
 		for _, other := range namesakes[j.BirthDate] {
-			if j.outcome == Created && intermediate.AreSimilarNames(other.name, j.Name()) {
+			if j.outcome == Created && j.Identity().Resembles(intermediate.Identity{Names: []string{other.name}, BirthDate: j.BirthDate}) {
 				row.NearMatches = append(row.NearMatches, fmt.Sprintf("person %d %s", other.id, other.name))
 			}
 		}

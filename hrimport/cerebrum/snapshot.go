@@ -95,7 +95,7 @@ func (s *site) legacyPerson(p *person, source string, day calendar.Date) *legacy
 		Date: day, BirthDate: p.birthDate, Gender: intermediate.Gender(p.gender),
 		FirstName: lenient.Clean(p.names[sourced{source, firstName}]), LastName: lenient.Clean(p.names[sourced{source, lastName}]),
 	}}
-	out.IDs.NationalID, _ = intermediate.ParseNationalID(p.ids[sourced{source, nationalID}])
+	out.IDs.NationalID, _ = intermediate.NationalIDDigits(p.ids[sourced{source, nationalID}])
 	out.IDs.Passport = lenient.Clean(p.ids[sourced{source, passport}])
 	if initials := p.names[sourced{source, "INITIALS"}]; initials != "" {
 		out.Dropped = append(out.Dropped, legacy.Dropped{Field: "INITIALS", Value: initials})

@@ -253,6 +253,14 @@ func TestNameAndBirthDateOnlySuggest(t *testing.T) {
 	Contains(t, report.People[0].Suggestion, "May be DFØ number 3")
 }
 
+func TestAPairThatTheWriterWouldDoubtSaysSo(t *testing.T) {
+	s := newSides()
+	s.old.LastName = "Gammel"
+	Equal(t, "a new surname", Must(compare.Compare(s.Input))(t).People[0].Suggestion, "")
+	s.old.FirstName = "Annen"
+	Contains(t, Must(compare.Compare(s.Input))(t).People[0].Suggestion, "may be two people")
+}
+
 func TestAnythingEqualsItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := newSides()

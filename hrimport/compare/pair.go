@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"dfoimport/hrimport/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
@@ -14,11 +13,14 @@ import (
 type pairing struct {
 	legacy, ours []*Person
 	links        map[*Person][]*Person
+	// numbersAreOurs means that the legacy side has DFØ's employee numbers.
+	numbersAreOurs bool
 }
 
 // pair returns everyone once. Those who cannot be paired for certain have that as their only difference.
 func pair(in Input) []*Person {
 	p := pairing{links: make(map[*Person][]*Person, len(in.Ours)+len(in.Legacy.People))}
+	p.numbersAreOurs = in.Legacy.Kind.IsDFO()
 	for _, person := range in.Legacy.People {
 		p.legacy = append(p.legacy, &Person{legacy: person})
 	}
@@ -28,7 +30,7 @@ func pair(in Input) []*Person {
 
 	var people []*Person
 	sameNumber := func(person *Person) string { return canonicalNumber(person.number()) }
-	if in.Legacy.Kind.IsDFO() {
+	if p.numbersAreOurs {
 		p.link(fieldPerson, sameNumber)
 		people = p.settle()
 	}
@@ -176,7 +178,7 @@ func (p *pairing) settle() (settled []*Person) {
 		case len(person.Differences) > 0:
 			settled = append(settled, person)
 		case len(links) == 1 && person.legacy != nil:
-			settled = append(settled, &Person{legacy: person.legacy, ours: links[0].ours})
+			settled = append(settled, p.join(person, links[0]))
 		case len(links) == 1:
 		case person.legacy != nil:
 			p.legacy = append(p.legacy, person)
@@ -186,6 +188,19 @@ func (p *pairing) settle() (settled []*Person) {
 	}
 	clear(p.links)
 	return settled
+}
+
+// join makes one person of a pair, and notes if the writer would ask before it took them for one.
+func (p *pairing) join(theirs, ours *Person) *Person {
+	joined := &Person{legacy: theirs.legacy, ours: ours.ours}
+	inDoubt := intermediate.Identity.ContradictsSharedID
+	if p.numbersAreOurs && canonicalNumber(theirs.number()) == ours.number() {
+		inDoubt = intermediate.Identity.ContradictsSharedNumber
+	}
+	if inDoubt(theirs.legacy.Identity(), ours.ours.Identity()) {
+		joined.Suggestion = "These may be two people. Nothing is written to Cerebrum until someone has answered that."
+	}
+	return joined
 }
 
 // suggest notes who may be the same among those left, and pairs nobody.
@@ -201,7 +216,7 @@ func (p *pairing) suggest() {
 			continue
 		}
 		for _, ours := range candidates {
-			if mayBeSame(theirs.legacy, ours.ours) {
+			if theirs.legacy.Identity().Resembles(ours.ours.Identity()) {
 				const advice = ", who has that birth date and name. If so, add the pair to the id map."
 				theirs.Suggestion, ours.Suggestion = "May be DFØ number "+ours.number()+advice, "May be legacy number "+theirs.number()+advice
 			}
@@ -209,7 +224,3 @@ func (p *pairing) suggest() {
 	}
 }
 
-func mayBeSame(theirs *legacy.Person, ours *Record) bool {
-	return intermediate.AreSimilarNames(theirs.Name(), ours.Name()) ||
-		(theirs.LastName == ours.LastName && differByMiddleName(theirs.FirstName, ours.FirstName))
-}

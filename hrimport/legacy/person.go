@@ -58,7 +58,7 @@ func (p *Person) skipIf(condition bool, reason string) {
 func (p *Person) readIdentity(e element) {
 	if text := e.text("Fodselsnummer"); text != "" {
 		// An invalid id is kept, since DFØ does not check its own, and the two can still be paired.
-		id, ok := intermediate.ParseNationalID(text)
+		id, ok := intermediate.NationalIDDigits(text)
 		if ok {
 			p.IDs.NationalID = id
 		}

@@ -92,7 +92,7 @@ func (s *Store) IDs(ctx context.Context, onlyCurrent bool) ([]intermediate.ID, e
 // who in their name.
 func (s *Store) Find(ctx context.Context, who string, limit int) ([]intermediate.ID, error) {
 	who = storable(lenient.Clean(who))
-	if nationalID, ok := intermediate.ParseNationalID(who); ok {
+	if nationalID, ok := intermediate.NationalIDDigits(who); ok {
 		return selectAll[intermediate.ID](ctx, s.db, `SELECT id FROM people WHERE national_id = $1 ORDER BY id LIMIT $2`, nationalID, limit)
 	}
 	found, err := selectAll[intermediate.ID](ctx, s.db, `

@@ -101,6 +101,11 @@ func (d Date) Within(from, through Date) bool {
 	return d >= from && (through.IsZero() || d <= through)
 }
 
+// EndsBefore compares the ends of two periods, where no date is no end.
+func EndsBefore(end, other Date) bool {
+	return !end.IsZero() && (other.IsZero() || end < other)
+}
+
 // Earliest returns the first of the dates that are given, or none.
 func Earliest(dates ...Date) Date {
 	var first Date

@@ -24,12 +24,13 @@ type kind uint8
 
 const (
 	absent kind = iota
+	null
 	text
 	boolean
 	unreadable
 )
 
-// Value is one scalar field. Its zero value stands for a field that is absent or null.
+// Value is one scalar field. Its zero value stands for a field that is absent.
 type Value struct {
 	text string
 	kind kind
@@ -51,8 +52,8 @@ func Of(s string) Value {
 	return Value{s, text}
 }
 
-// IsZero reports whether the field was absent or null.
-func (v Value) IsZero() bool { return v.kind == absent }
+// IsAbsent reports whether the object lacked the key. That says nothing of the value, as null does.
+func (v Value) IsAbsent() bool { return v.kind == absent }
 
 // IsEmpty reports whether the field was absent, null or blank.
 func (v Value) IsEmpty() bool { return v.text == "" && v.kind != unreadable }
@@ -61,7 +62,7 @@ func (v Value) IsEmpty() bool { return v.text == "" && v.kind != unreadable }
 func (v Value) String() string { return v.text }
 
 // Text returns a string or number as text; ok is false for anything else that is there.
-func (v Value) Text() (s string, ok bool) { return v.text, v.kind == absent || v.kind == text }
+func (v Value) Text() (s string, ok bool) { return v.text, v.kind != boolean && v.kind != unreadable }
 
 // Code returns the one form of a code that may come as 1, "1" or "01".
 func (v Value) Code() string {
@@ -102,7 +103,7 @@ func (v *Value) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	}
 	switch kind {
 	case 'n':
-		*v = Value{}
+		*v = Value{kind: null}
 	case 't', 'f':
 		*v = Value{token.String(), boolean}
 	case '0':
@@ -116,7 +117,7 @@ func (v *Value) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 // MarshalJSONTo writes JSON that decodes to the same Value.
 func (v Value) MarshalJSONTo(enc *jsontext.Encoder) error {
 	switch v.kind {
-	case absent:
+	case absent, null:
 		return enc.WriteToken(jsontext.Null)
 	case boolean:
 		return enc.WriteValue(jsontext.Value(v.text))
@@ -133,15 +134,11 @@ type Item[T any] interface {
 	Unreadable() T
 }
 
-// List is a list of objects that may come as a bare object, or hold nulls. It is nil if absent or null.
+// List is a list of objects that may come as a bare object, or hold nulls. It is nil only if absent.
 type List[T Item[T]] []T
 
 // UnmarshalJSONFrom accepts any JSON value.
 func (l *List[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	*l = nil
-	if dec.PeekKind() == 'n' {
-		return dec.SkipValue()
-	}
 	*l = List[T]{}
 	return Each(dec, func() error {
 		var item T

@@ -1,0 +1,60 @@
+package intermediate
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
+)
+
+var (
+	// plainLetters are the letters that Unicode does not part into a base letter and an accent.
+	plainLetters = strings.NewReplacer(
+		"æ", "a", "ø", "o", "œ", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ß", "ss", "ŋ", "n", "ŧ", "t", "ı", "i")
+	// spelledOut are the ways to write å, æ and ø on a keyboard that lacks them.
+	spelledOut = strings.NewReplacer("aa", "a", "ae", "a", "oe", "o")
+)
+
+// FoldName returns one form for the spellings of a name: Pål, PAAL and Pal all give pal. Hyphens and other
+// punctuation become spaces.
+func FoldName(name string) string {
+	folded := strings.Map(func(r rune) rune {
+		switch {
+		case unicode.Is(unicode.Mn, r), r == '\'', r == '’':
+			return -1
+		case unicode.IsLetter(r), unicode.IsDigit(r):
+			return unicode.ToLower(r)
+		}
+		return ' '
+	}, norm.NFD.String(name))
+	return spelledOut.Replace(plainLetters.Replace(folded))
+}
+
+// nameParts are the folded words of a full name, in order.
+type nameParts []string
+
+func partsOf(name string) nameParts { return strings.Fields(FoldName(name)) }
+
+// countShared does not count initials.
+func (n nameParts) countShared(other nameParts) int {
+	count := 0
+	for _, part := range n {
+		if len(part) > 1 && slices.Contains(other, part) {
+			count++
+		}
+	}
+	return count
+}
+
+// resembles allows two typing errors, another order, and a middle name more or less.
+func (n nameParts) resembles(other nameParts) bool {
+	if len(n) > len(other) {
+		return other.resembles(n)
+	}
+	if len(n) > 1 && n.countShared(other) == len(n) {
+		return true
+	}
+	return levenshtein.ComputeDistance(strings.Join(n, ""), strings.Join(other, "")) <= 2
+}
