@@ -28,6 +28,7 @@ const (
 	Leader        Field = "lederflagg"
 	Reserved      Field = "reservasjonPublisering"
 	ExternalUser  Field = "eksternbruker"
+	PositionCode  Field = "stillingskode"
 )
 
 // IsUnknownIn reports whether DFØ's last answer did not tell the field's value. The record then has an

@@ -18,6 +18,11 @@ const (
 
 	IDsConflict        Cause = "cerebrum-ids-conflict"
 	TwoEmployeeNumbers Cause = "cerebrum-two-employee-numbers"
+	MayBeSomeoneElse   Cause = "cerebrum-may-be-someone-else"
+	MayExistAlready    Cause = "cerebrum-may-exist-already"
+	UnreadableRecord   Cause = "cerebrum-unreadable-record"
+	PersonLocked       Cause = "cerebrum-person-locked"
+	MailTaskOverdue    Cause = "cerebrum-mail-task-overdue"
 	CannotCreate       Cause = "cerebrum-cannot-create"
 	WriteRefused       Cause = "cerebrum-write-refused"
 	MissingUnit        Cause = "cerebrum-missing-unit"
@@ -33,6 +38,8 @@ type Case struct {
 	Subject string
 	// Detail is what differs between the people in it.
 	Detail string
+	// Persons are those in Cerebrum whom the employee may be. A case that has any can be answered.
+	Persons []int64
 }
 
 // Name is how an operator refers to the case.
@@ -61,10 +68,16 @@ var advice = []Advice{
 		"Read the error with `dfoimport explain`, run `dfoimport check`, and take it to DFØ if it is theirs."},
 	{OrgregRefused, "Orgreg's list was refused, so new and changed units do not arrive.", Orgreg,
 		"Restore the units in Orgreg. If they are meant to be gone, run `dfoimport sync --accept-orgreg`."},
+	{UnreadableRecord, "What we have stored about the employee cannot be read, so nothing is written.", Operator,
+		"Run `dfoimport import` for the employee. If DFØ does not know the number, close the case."},
+	{MayBeSomeoneElse, "The person in Cerebrum who has the employee's id looks like someone else, so nothing is written.", Operator,
+		"If the id is wrong, have HR correct it. Otherwise find out who this is, and say so with `dfoimport cases answer`."},
+	{MayExistAlready, "Cerebrum has someone with this birth date and nearly this name, so the employee is not created.", Operator,
+		"Find out whether it is the same person, and say so with `dfoimport cases answer`."},
 	{IDsConflict, "The employee's ids point to more than one person in Cerebrum, so nothing is written.", Cerebrum,
-		"Join the persons, or correct the wrong id."},
+		"Join the persons, or correct the wrong id. To go on meanwhile, say who the employee is with `dfoimport cases answer`."},
 	{TwoEmployeeNumbers, "The person in Cerebrum already has another employee number that is active.", HR,
-		"End one of the employments in DFØ, or correct the national id."},
+		"End one of the employments in DFØ, or correct the national id. If they are two people, say so with `dfoimport cases answer`."},
 	{CannotCreate, "A new person needs a birth date, and a national id or passport.", HR,
 		"Enter what is missing in DFØ."},
 	{WriteRefused, "Cerebrum's database refused this person's rows.", Cerebrum,
@@ -78,18 +91,22 @@ var advice = []Advice{
 	{Cause(intermediate.UndatedPosition), "The start or end date of the position cannot be read.", HR, "Correct the date in DFØ."},
 	{Cause(intermediate.UnreadablePosition), "The id of one of the employee's positions cannot be read.", HR,
 		"Enter the position again, or report the answer to DFØ."},
-	{MissingUnit, "Cerebrum lacks this unit, so affiliations and leader groups there are not written.", Cerebrum,
+	{PersonLocked, "Another job in Cerebrum holds a lock on this person's rows.", Cerebrum,
+		"Nothing, unless it lasts: then end that job's transaction. The write is retried by itself."},
+	{MissingUnit, "Cerebrum lacks this unit. Until it is there, its people keep the affiliations of that type that they have.", Cerebrum,
 		"Run Cerebrum's own Orgreg import. The write is retried by itself."},
-	{MissingCode, "Cerebrum lacks this affiliation status, so affiliations with it are not written.", Cerebrum,
+	{MissingCode, "Cerebrum lacks this affiliation status, so its people keep the affiliations of that type that they have.", Cerebrum,
 		"Add the code to Cerebrum, or correct the profile."},
 	{SharedNationalID, "Several current employees have one national id.", HR,
 		"Correct the national id, or end one of the employments."},
-	{IDTaken, "Another person in Cerebrum holds one of the employee's extra ids, so that id is not written.", Cerebrum,
+	{IDTaken, "Another person in Cerebrum holds one of the employee's ids, so that id is not written.", Cerebrum,
 		"Remove the id from the wrong person, or have HR correct it."},
 	{Leftover, "A SAP affiliation in a retired unit is still live.", Cerebrum,
 		"One that is replaced ends by itself. For any other, register the person in DFØ or the guest system if they are to stay, and end it."},
-	{MailAddress, "A name or account type changed for an account with a mail spread. Its addresses were not recomputed.", Cerebrum,
-		"Update the account's addresses in Cerebrum, then run `dfoimport cases close`."},
+	{MailTaskOverdue, "A task to recompute an account's mail addresses has waited in Cerebrum for over an hour.", Cerebrum,
+		"See that job_runner runs update_mail_addresses.py, and read its log. For one account, run `email update` in bofh."},
+	{MailAddress, "A name or account type changed for an account with a mailbox, and we cannot queue tasks in Cerebrum.", Cerebrum,
+		"Run `email update` for the account in bofh, then `dfoimport cases close`. The manual's page on Cerebrum says how to have this done by itself."},
 }
 
 // IsInCerebrum reports whether the cause arises when a record is written.

@@ -5,6 +5,7 @@ package intermediate
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -168,6 +169,11 @@ var ProblemCodes = []ProblemCode{
 
 // IsGap reports whether the problem leaves a position undetermined.
 func (c ProblemCode) IsGap() bool { return c != UnreadableField && c != UnknownPersonalTitle }
+
+// HasGap reports whether any of the person's positions is undetermined.
+func (r *Record) HasGap() bool {
+	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Code.IsGap() })
+}
 
 // MarshalJSONTo writes null for no block.
 func (b Block) MarshalJSONTo(enc *jsontext.Encoder) error { return stringOrNull(enc, string(b)) }

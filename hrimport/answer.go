@@ -1,0 +1,25 @@
+package hrimport
+
+import (
+	"time"
+
+	"dfoimport/intermediate"
+)
+
+// Answer is an operator's word on whether an employee is a certain person in Cerebrum.
+type Answer struct {
+	Employee intermediate.ID `json:"id"`
+	Person   int64           `json:"person_id"`
+	Same     bool            `json:"same"`
+	// About is who DFØ said that the employee was, at the time.
+	About intermediate.Identity `json:"-"`
+	By    string                `json:"by"`
+	Why   string                `json:"why"`
+	At    time.Time             `json:"at"`
+}
+
+// HoldsFor reports whether the record is still about the same human being. An answer must not let yet another
+// one through, if the employee number is used again.
+func (a Answer) HoldsFor(record *intermediate.Record) bool {
+	return !a.About.ContradictsSharedNumber(record.Identity())
+}

@@ -1,0 +1,254 @@
+package plan
+
+import (
+	"slices"
+
+	"dfoimport/hrimport"
+	"dfoimport/intermediate"
+)
+
+// Outcome is what a record comes to in Cerebrum.
+type Outcome string
+
+// The outcomes.
+const (
+	Created   Outcome = "created"
+	Matched   Outcome = "matched" // A person from another source gains the employee number.
+	Updated   Outcome = "updated"
+	Unchanged Outcome = "unchanged"
+	Conflict  Outcome = "conflict" // Nothing is written but, at most, a reservation or an end of access.
+	Undone    Outcome = "undone"
+)
+
+// Decision is what is to be done for one employee.
+type Decision struct {
+	Outcome Outcome
+	// Plan is nil if there is no person to write to.
+	Plan *Plan
+	// Trail is to be stored before the plan commits. It is nil if the stored one is to stay.
+	Trail []byte
+	// Cases say what keeps all or a part from being written.
+	Cases []hrimport.Case
+	// Deceased means that the record is active, but that Cerebrum has the person as dead.
+	Deceased bool
+	// Again means that the plan only clears the way, and that the employee must then be decided anew.
+	Again bool
+}
+
+// Cutover is how far the switch from the legacy import has come.
+type Cutover struct {
+	// Complete means that we write for everyone.
+	Complete bool
+	// RetireAfter has the retired units. For each it gives how many days we must have maintained a person
+	// before their SAP affiliation there ends.
+	RetireAfter map[int64]int
+}
+
+// Planner decides for the employees of one batch.
+type Planner struct {
+	Site      *Site
+	Directory *Directory
+	Cutover   Cutover
+}
+
+// Decide finds the employee's person, and plans the difference between that person and the record.
+func (p Planner) Decide(e Employee) Decision {
+	holder := p.Directory.holder(e.Record.ID)
+	switch {
+	case e.Undo:
+		return p.undo(e, holder)
+	case holder != nil:
+		return p.decideForHolder(e, holder)
+	case e.Record.Active:
+		return p.decideForNewcomer(e)
+	}
+	// Someone who is not active is never created, and never matched by a national id.
+	return Decision{Outcome: Unchanged}
+}
+
+// decideForHolder is for an employee whose number a person in Cerebrum has.
+func (p Planner) decideForHolder(e Employee, holder *Person) Decision {
+	history, err := p.openTrail(e, holder)
+	if err != nil {
+		return Unreadable(e.Record.ID, err)
+	}
+	if history.BeforeAnswer != nil && wasWithdrawn(e, holder) {
+		back := p.Site.plan(holder, p.stateBeforeAnswer(e, holder, history.BeforeAnswer))
+		if len(back.Changes) > 0 {
+			return Decision{Outcome: Updated, Plan: back, Again: true}
+		}
+		history.BeforeAnswer = nil
+	}
+
+	if e.isAnsweredToBe(holder.ID) {
+		return p.write(e, holder, history)
+	}
+	_, answeredOther := e.answerAbout(holder.ID)
+	inDoubt := holder.Identity().ContradictsSharedNumber(e.Record.Identity())
+	if answeredOther && (inDoubt || p.Directory.answeredPerson(e) != nil) {
+		return p.takeNumberFrom(e, holder)
+	}
+	if inDoubt {
+		return p.block(e, holder, history, p.doubt(e, "has this employee number", holder.ID))
+	}
+	if persons := p.Directory.pointedTo(e); len(persons) > 1 && p.isActive(e, holder) {
+		return p.block(e, holder, history, p.idsConflict(e, persons))
+	}
+	return p.write(e, holder, history)
+}
+
+// takeNumberFrom is for a holder who is answered to be someone else.
+func (p Planner) takeNumberFrom(e Employee, holder *Person) Decision {
+	if holder.Number() == "" {
+		return p.decideForNewcomer(e) // They have it from another source, which is not ours to change.
+	}
+	return Decision{Outcome: Updated, Plan: p.Site.plan(holder, p.withoutNumber(holder)), Again: true}
+}
+
+func wasWithdrawn(e Employee, holder *Person) bool {
+	return !slices.ContainsFunc(e.Answers, func(a hrimport.Answer) bool { return a.Person == holder.ID && a.Same })
+}
+
+// decideForNewcomer is for an employee whose number nobody in Cerebrum has.
+func (p Planner) decideForNewcomer(e Employee) Decision {
+	if !e.Record.Active {
+		return Decision{Outcome: Unchanged}
+	}
+	if person := p.Directory.answeredPerson(e); person != nil {
+		return p.match(e, person)
+	}
+	persons := p.Directory.pointedTo(e)
+	if len(persons) > 1 {
+		return conflict(p.idsConflict(e, persons))
+	}
+	if len(persons) == 1 {
+		person := p.Directory.People[persons[0]]
+		if person.Identity().ContradictsSharedID(e.Record.Identity()) {
+			return conflict(p.doubt(e, "has this national id or passport", person.ID))
+		}
+		return p.match(e, person)
+	}
+
+	if lacking := e.Record.LacksForCreation(); lacking != "" {
+		return conflict(hrimport.Case{Cause: hrimport.CannotCreate, Subject: e.Record.ID.String(), Detail: "no " + lacking})
+	}
+	if candidates := p.Directory.candidates(e); len(candidates) > 0 {
+		return conflict(p.possibleDuplicate(e, candidates))
+	}
+	decision := p.write(e, NewPerson(0), &trail{})
+	decision.Outcome = Created
+	return decision
+}
+
+// match gives the employee number to a person who lacks it.
+func (p Planner) match(e Employee, person *Person) Decision {
+	if !p.isActive(e, person) {
+		return Decision{Outcome: Unchanged, Deceased: true}
+	}
+	if p.Directory.hasOtherActiveNumber(person, e.Record.ID) {
+		return conflict(p.twoNumbers(e, person))
+	}
+	history, err := p.openTrail(e, person)
+	if err != nil {
+		return Unreadable(e.Record.ID, err)
+	}
+	decision := p.write(e, person, history)
+	decision.Outcome = Matched
+	return decision
+}
+
+// write brings a person to what the record says.
+func (p Planner) write(e Employee, person *Person, history *trail) Decision {
+	if history.BeforeAnswer == nil && e.isAnsweredToBe(person.ID) {
+		history.BeforeAnswer = stateOf(person)
+	}
+	wanted, cases := p.recordTarget(e, person, history)
+	plan := p.Site.plan(person, wanted)
+	history.note(plan)
+
+	decision := Decision{Outcome: Unchanged, Plan: plan, Trail: history.encode(), Cases: cases}
+	decision.Deceased = e.Record.Active && !p.isActive(e, person)
+	if len(plan.Changes) > 0 {
+		decision.Outcome = Updated
+	}
+	return decision
+}
+
+// block writes only what no case may hold up: a reservation, and the end of a leaver's access.
+func (p Planner) block(e Employee, holder *Person, history *trail, why hrimport.Case) Decision {
+	wanted := asIs(holder)
+	p.reserve(wanted, e.Record)
+	if !p.isActive(e, holder) {
+		wanted.affiliations = p.unexplained(e.Record, holder, history)
+		wanted.values.copyFrom(nil, p.Site.isLeadership)
+		wanted.retire = p.retiredAffiliations(e, holder, wanted)
+	}
+	plan := p.Site.plan(holder, wanted)
+	plan.Confirm = nil
+	plan.Groups = plan.joinedGroups()
+	history.note(plan)
+
+	decision := Decision{Outcome: Conflict, Plan: plan, Trail: history.encode()}
+	// Once the employment is over, and all of it is written, nobody needs to answer.
+	if e.Record.IsCurrent() || len(why.Persons) == 0 {
+		decision.Cases = []hrimport.Case{why}
+	}
+	return decision
+}
+
+// Block is the decision for an employee whose plan Cerebrum's database has refused.
+func (p Planner) Block(e Employee, why hrimport.Case) Decision {
+	holder := p.Directory.holder(e.Record.ID)
+	if holder == nil {
+		return conflict(why)
+	}
+	history, err := p.openTrail(e, holder)
+	if err != nil {
+		return conflict(why)
+	}
+	return p.block(e, holder, history, why)
+}
+
+func (p Planner) undo(e Employee, holder *Person) Decision {
+	if holder == nil || e.Trail == nil {
+		return Decision{Outcome: Undone}
+	}
+	history, err := p.openTrail(e, holder)
+	if err != nil {
+		return Unreadable(e.Record.ID, err)
+	}
+	return Decision{Outcome: Undone, Plan: p.Site.plan(holder, p.undoTarget(e, holder, history))}
+}
+
+func (p Planner) isActive(e Employee, person *Person) bool {
+	return e.Record.Active && !person.isDeceased(p.Site.Today)
+}
+
+// openTrail returns the trail of the writes to a person, or begins one.
+func (p Planner) openTrail(e Employee, person *Person) (*trail, error) {
+	stored := e.Trail
+	// A rehire takes over the person, and with them what was overwritten under the old number.
+	isRehire := person.Number() != e.Record.ID.String()
+	if isRehire {
+		stored = p.Directory.Employees[person.Number()].Trail
+	}
+	if len(stored) == 0 {
+		return p.beginTrail(e.Record, person), nil
+	}
+	history, err := decodeTrail(stored)
+	if err == nil && isRehire {
+		history.BeforeAnswer = nil
+	}
+	return history, err
+}
+
+func (p Planner) beginTrail(record *intermediate.Record, person *Person) *trail {
+	history := &trail{}
+	for _, a := range person.Live(OurSource) {
+		history.Inherited = true
+		if record.HasGap() && !p.Site.isInRecord(a.Place, record) {
+			history.Unexplained = append(history.Unexplained, a.Place)
+		}
+	}
+	return history
+}
