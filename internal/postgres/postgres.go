@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"slices"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -66,27 +65,13 @@ func Transact(ctx context.Context, db *sqlx.DB, work func(*sqlx.Tx) error) error
 	return tx.Commit()
 }
 
-// IsBadData reports whether the server refused a value, so that trying again cannot help.
-func IsBadData(err error) bool {
-	refusal := pq.As(err)
-	return refusal != nil && slices.Contains([]string{"21", "22", "23", "54", "P0"}, string(refusal.Code.Class()))
-}
-
-// Isolate runs write on all items. If some are refused it halves the batch until they are alone, and
-// gives each to reject with an error that quotes no value.
-func Isolate[T any](items []T, write func([]T) error, reject func(T, error) error) error {
-	err := write(items)
-	if !IsBadData(err) {
-		return err
+// Select returns the rows of a query. A struct's fields are its columns, by their db tags or else in lower case.
+func Select[T any](ctx context.Context, db sqlx.QueryerContext, query string, parameters ...any) ([]T, error) {
+	var rows []T
+	if err := sqlx.SelectContext(ctx, db, &rows, query, parameters...); err != nil {
+		return nil, err
 	}
-	if len(items) == 1 {
-		refusal := pq.As(err)
-		return reject(items[0], fmt.Errorf("the database refused the data: %s %s %s", refusal.Code.Name(), refusal.Table, refusal.Constraint))
-	}
-	if err := Isolate(items[:len(items)/2], write, reject); err != nil {
-		return err
-	}
-	return Isolate(items[len(items)/2:], write, reject)
+	return rows, nil
 }
 
 type dialer struct{}

@@ -1,0 +1,108 @@
+package tables
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/lib/pq"
+
+	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/internal/calendar"
+	"dfoimport/internal/postgres"
+)
+
+// Holders returns the persons who have each id, under any source.
+func (t *Tx) Holders(ctx context.Context, ids []plan.ExternalID) (map[plan.ExternalID][]int64, error) {
+	var wanted postgres.Columns
+	for _, id := range ids {
+		wanted.Add(t.code(idTypes, id.Kind), id.Value)
+	}
+	var rows []sourcedRow
+	// OFFSET 0 holds the planner to the index on external_id, which it may not trust while the table grows fast.
+	err := wanted.Select(ctx, t.tx, &rows, `
+		SELECT DISTINCT entity_id AS person, kind, value FROM unnest($1::numeric[], $2::text[]) AS wanted (kind, value),
+		LATERAL (SELECT * FROM entity_external_id WHERE external_id = value OFFSET 0) AS hit
+		WHERE id_type = kind AND entity_type = $3 ORDER BY person`, t.code(entityTypes, "person"))
+	if err != nil {
+		return nil, fmt.Errorf("look up ids: %w", err)
+	}
+	holders := map[plan.ExternalID][]int64{}
+	for _, row := range rows {
+		id := plan.ExternalID{Kind: t.name(idTypes, row.Kind), Value: row.Value}
+		holders[id] = append(holders[id], row.Person)
+	}
+	return holders, nil
+}
+
+// Named is a person with their name on display.
+type Named struct {
+	Person int64
+	Name   string
+	Born   calendar.Date
+}
+
+// BornOn returns the persons who are born on the days. Cerebrum has no index on birth dates, so this reads
+// all of person_info: ask once for a whole batch.
+func (t *Tx) BornOn(ctx context.Context, days []calendar.Date) ([]Named, error) {
+	if len(days) == 0 {
+		return nil, nil
+	}
+	// OFFSET 0 keeps the planner from reading all of person_name as well.
+	people, err := postgres.Select[Named](ctx, t.tx, `
+		SELECT person_id AS person, birth_date AS born, name FROM person_info p,
+		LATERAL (SELECT name FROM person_name
+		         WHERE (person_id, name_variant, source_system) = (p.person_id, $2, $3) OFFSET 0) AS n
+		WHERE birth_date = ANY ($1::date[])`,
+		pq.Array(days), t.code(nameVariants, plan.FullName), t.code(sources, plan.CachedSource))
+	if err != nil {
+		return nil, fmt.Errorf("search by birth date: %w", err)
+	}
+	return people, nil
+}
+
+// PersonsOf returns everyone who has an id of one type from a source, or a live affiliation from it.
+func (t *Tx) PersonsOf(ctx context.Context, source, idType string) ([]int64, error) {
+	ids, err := postgres.Select[int64](ctx, t.tx, `
+		SELECT entity_id FROM entity_external_id WHERE (source_system, id_type) = ($1, $2)
+		UNION SELECT person_id FROM person_affiliation_source WHERE source_system = $1 AND `+isLive+` ORDER BY 1`,
+		t.code(sources, source), t.code(idTypes, idType))
+	if err != nil {
+		return nil, fmt.Errorf("list the persons of %s: %w", source, err)
+	}
+	return ids, nil
+}
+
+// LiveAt returns the persons who have a live affiliation from a source at any of the units.
+func (t *Tx) LiveAt(ctx context.Context, source string, units []int64) ([]int64, error) {
+	ids, err := postgres.Select[int64](ctx, t.tx, `
+		SELECT DISTINCT person_id FROM person_affiliation_source
+		WHERE source_system = $1 AND ou_id = ANY ($2) AND `+isLive+` ORDER BY 1`,
+		t.code(sources, source), pq.Int64Array(units))
+	if err != nil {
+		return nil, fmt.Errorf("list the live affiliations of %s: %w", source, err)
+	}
+	return ids, nil
+}
+
+// Now returns the time by Cerebrum's clock.
+func (t *Tx) Now(ctx context.Context) (now time.Time, err error) {
+	err = t.tx.GetContext(ctx, &now, `SELECT now()`)
+	return now, err
+}
+
+// OwnImportIsRunning reports whether Cerebrum's own DFØ import has logged a change in the last day.
+func (t *Tx) OwnImportIsRunning(ctx context.Context) (running bool, err error) {
+	lacking, err := t.lackingGrants(ctx, grants{"change_log": "SELECT"})
+	if err != nil || len(lacking) > 0 {
+		return false, err
+	}
+	err = t.tx.GetContext(ctx, &running, `
+		SELECT EXISTS (
+			SELECT FROM (SELECT tstamp, change_program FROM change_log ORDER BY change_id DESC LIMIT 50000) AS recent
+			WHERE change_program LIKE 'Cerebrum.modules.no.dfo%' AND tstamp > now() - interval '1 day')`)
+	if err != nil {
+		return false, fmt.Errorf("read the change log: %w", err)
+	}
+	return running, nil
+}
