@@ -52,17 +52,17 @@ func (p *Profile) Fingerprint() string {
 }
 
 // Roles returns each affiliation that the profile can give.
-func (p *Profile) Roles() []string {
-	var names []string
+func (p *Profile) Roles() []intermediate.Role {
+	var all []intermediate.Role
 	for _, table := range []roles{p.groups, p.codes, p.categories} {
 		for _, role := range table {
 			if role.Type != "" {
-				names = append(names, role.String())
+				all = append(all, role)
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	slices.SortFunc(all, func(a, b intermediate.Role) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.Compact(all)
 }
 
 type profileFile struct {

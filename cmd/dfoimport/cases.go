@@ -42,11 +42,12 @@ Name a case to see everyone in it. A case closes by itself when its cause is gon
 			return nil
 		}, (*store.Store).SetOwner),
 		a.caseAction("close", "Close cases about mail addresses, whose end dfoimport cannot see", func(open *store.OpenCase, _ string) error {
-			if open.Cause != hrimport.MailAddress {
+			if open.Cause != hrimport.MailAddress && open.Cause != hrimport.UnreadableRecord {
 				return usagef("%s closes by itself when its cause is gone. %s", open.Name, open.Remedy)
 			}
 			return nil
 		}, (*store.Store).CloseCase),
+		a.answerCommand(), a.answersCommand(), a.withdrawCommand(),
 	)
 	return command
 }

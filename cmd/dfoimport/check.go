@@ -14,6 +14,7 @@ import (
 
 	"dfoimport/consumer"
 	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 	"dfoimport/internal/broker"
@@ -95,16 +96,19 @@ func (c *checkup) run(ctx context.Context) {
 
 func (c *checkup) checkCerebrum(ctx context.Context) {
 	writer, err := c.cerebrumWriter()
-	var logs, warnings []string
+	var checked cerebrum.Checked
 	if err == nil {
 		defer writer.Close()
-		logs, err = writer.Check(ctx)
-		warnings = writer.Warnings(ctx)
+		checked, err = writer.Check(ctx, c.config.profile.Roles())
 	}
 	permit := c.config.Cerebrum.Write
-	c.add("cerebrum", fmt.Sprintf("write is %s; the logs are %s", permit, cmp.Or(strings.Join(logs, ", "), "none")), err,
+	c.add("cerebrum", fmt.Sprintf("write is %s; the logs are %s", permit, cmp.Or(strings.Join(checked.Logs, ", "), "none")), err,
 		"If Cerebrum's database is up, correct the `cerebrum` section, or give its user the grants in the manual's page on the cutover.")
-	for _, warning := range warnings {
+	if err == nil && !checked.CanQueueTasks {
+		c.warn("mail addresses", "Cerebrum has no task queue, or has not granted it to us, so each changed mailbox opens a case",
+			"See the manual's page on Cerebrum.")
+	}
+	for _, warning := range checked.Warnings {
 		c.warn("cutover", warning, "")
 	}
 	units, _ := c.store.CutoverUnits(ctx)

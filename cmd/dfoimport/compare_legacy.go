@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dfoimport/hrimport/cerebrum"
+	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
@@ -35,7 +36,7 @@ type legacySide struct {
 func (l *legacySide) addFlags(command *cobra.Command) {
 	command.Flags().StringVar(&l.location, "legacy", "", "the legacy side: a `FILE`, a database URL, or cerebrum")
 	_ = command.MarkFlagRequired("legacy")
-	l.source = parsed(command, "source", "the source `SYSTEM` in Cerebrum: SAP (default) or DFO_SAP", oneOf(cerebrum.LegacySource, cerebrum.OurSource))
+	l.source = parsed(command, "source", "the source `SYSTEM` in Cerebrum: SAP (default) or DFO_SAP", oneOf(plan.LegacySource, plan.OurSource))
 	l.taken = parsed(command, "legacy-taken", "the `TIME` of the legacy data (default: the file's, or now for a database)", parseSince)
 	l.grace = parsed(command, "legacy-grace", "the `DAYS` before/after of the import behind source SAP (default 14/3)", func(text string) (*intermediate.Grace, error) {
 		var grace intermediate.Grace
@@ -64,7 +65,7 @@ func (l *legacySide) read(ctx context.Context, c *config, day calendar.Date) (sn
 	case l.location == configuredCerebrum && settings.Database == "":
 		return nil, usagef("the configuration has no cerebrum.database")
 	case l.location == configuredCerebrum || isURL:
-		if snapshot, err = cerebrum.ReadSnapshot(ctx, settings, cmp.Or(*l.source, cerebrum.LegacySource), day); err == nil && *l.grace != nil {
+		if snapshot, err = cerebrum.ReadSnapshot(ctx, settings, cmp.Or(*l.source, plan.LegacySource), day); err == nil && *l.grace != nil {
 			snapshot.Grace = **l.grace
 		}
 	case *l.source != "" || *l.grace != nil:

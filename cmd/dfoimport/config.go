@@ -98,7 +98,9 @@ func loadConfig(flag string, need needs) (*config, error) {
 	}
 	if need&needCerebrum != 0 && (c.Cerebrum.Database != "" || !c.Cerebrum.Write.IsNone()) {
 		check.database("cerebrum.database", &c.Cerebrum.Database)
-		c.Cerebrum.Validate(c.profile, func(key string, err error) { file.Reject("cerebrum."+key, err) })
+		if c.profile != nil {
+			c.Cerebrum.Validate(c.profile, func(key string, err error) { file.Reject("cerebrum."+key, err) })
+		}
 	}
 	if err := file.Err(); err != nil {
 		return nil, usagef("the configuration has mistakes:\n%w", err)

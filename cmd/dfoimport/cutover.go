@@ -88,7 +88,8 @@ func (a *app) withStep(to store.CutoverState, body func(context.Context, *cerebr
 		}
 		defer writer.Close()
 		if to == store.Enrolled {
-			warn(writer.Warnings(ctx)...)
+			checked, _ := writer.Check(ctx, nil)
+			warn(checked.Warnings...)
 		}
 		if err = body(ctx, writer, cerebrum.Step{To: to, Prefixes: prefixes}); errors.Is(err, cerebrum.ErrRefused) {
 			return usageError(err)

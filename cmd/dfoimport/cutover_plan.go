@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dfoimport/hrimport/cerebrum"
+	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/compare"
 	"dfoimport/hrimport/store"
 )
@@ -25,7 +26,7 @@ func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan [PREFIX...]",
 		Short: "Show who would be created, matched or in conflict",
-		Long: `Show who would be created, matched or in conflict, near matches by name and birth date, and the faults of the
+		Long: `Show who would be created, matched or in conflict, and the faults of the
 last comparison. It changes nothing, and the units need not be permitted yet. By default it plans for
 what cerebrum.write permits or, if that is none, for everyone.`,
 		Example: "  dfoimport cutover plan 15",
@@ -39,16 +40,16 @@ what cerebrum.write permits or, if that is none, for everyone.`,
 		if err != nil {
 			return err
 		}
-		plan := cutoverPlan{preview, make([]store.Comparison, len(step.Prefixes))}
+		planned := cutoverPlan{preview, make([]store.Comparison, len(step.Prefixes))}
 		for i, prefix := range step.Prefixes {
-			if plan.Comparisons[i], err = a.store.LastComparison(ctx, prefix); err != nil {
+			if planned.Comparisons[i], err = a.store.LastComparison(ctx, prefix); err != nil {
 				return err
 			}
 		}
 		if *asJSON {
-			return printJSON(plan)
+			return printJSON(planned)
 		}
-		return toStdout(plan.write)
+		return toStdout(planned.write)
 	})
 	return command
 }
@@ -60,7 +61,7 @@ func (p cutoverPlan) write(out io.Writer) error {
 		writeSection(out, fmt.Sprintf("%s (%d)", title, len(people)), "", people, previewCells)
 	}
 	section("In conflict, or partly blocked", func(person cerebrum.Previewed) bool { return len(person.Cases) > 0 })
-	section("Would be created, but may be in Cerebrum already", func(person cerebrum.Previewed) bool { return len(person.NearMatches) > 0 })
+
 	for _, last := range p.Comparisons {
 		unit := cmp.Or(last.Unit, "all units")
 		if last.RanAt == nil {
@@ -73,8 +74,8 @@ func (p cutoverPlan) write(out io.Writer) error {
 				return []string{cmp.Or(f.ID.String(), "-"), cmp.Or(f.LegacyID, "-"), f.Reason}
 			})
 	}
-	section("Would be created", func(person cerebrum.Previewed) bool { return person.Outcome == cerebrum.Created })
-	section("Would be matched with a person from another source", func(person cerebrum.Previewed) bool { return person.Outcome == cerebrum.Matched })
+	section("Would be created", func(person cerebrum.Previewed) bool { return person.Outcome == plan.Created })
+	section("Would be matched with a person from another source", func(person cerebrum.Previewed) bool { return person.Outcome == plan.Matched })
 	return nil
 }
 
@@ -83,13 +84,10 @@ func previewCells(person cerebrum.Previewed) []string {
 	if person.Person != 0 {
 		remarks = append(remarks, fmt.Sprint("person ", person.Person))
 	}
-	for _, near := range person.NearMatches {
-		remarks = append(remarks, "resembles "+near)
-	}
 	return []string{person.ID.String(), person.Name, strings.Join(append(remarks, person.Cases...), "; ")}
 }
 
-func describeOutcomes(outcomes map[cerebrum.Outcome]int) string {
+func describeOutcomes(outcomes map[plan.Outcome]int) string {
 	var parts []string
 	for _, outcome := range slices.Sorted(maps.Keys(outcomes)) {
 		parts = append(parts, fmt.Sprintf("%d %s", outcomes[outcome], outcome))

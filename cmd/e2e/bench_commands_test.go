@@ -138,7 +138,10 @@ func BenchmarkCerebrum(b *testing.B) {
 	forSizes(b, func(b *testing.B, employees []dfotest.Employee) {
 		i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
 		i.run("sync")
-		i.Settings += cerebrumSettings(cerebrumtest.New(b, PlainDatabase(b)).URL, "[1]")
+		cerebrum := cerebrumtest.New(b, PlainDatabase(b))
+		cerebrum.Exec(`CALL add_students(500000)`)
+		cerebrum.Exec(`VACUUM ANALYZE`)
+		i.Settings += cerebrumSettings(cerebrum.URL, "[1]")
 		Check(b, i.WriteConfig())
 		active := Must(i.Status(b.Context()))(b).Active
 		i.timed(b, "plan", active, "cutover", "plan")

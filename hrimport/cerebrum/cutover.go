@@ -9,8 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
+	"dfoimport/hrimport/cerebrum/tables"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 	"dfoimport/internal/health"
@@ -41,14 +40,16 @@ func (s Step) after(units Units, permit Permit) Units {
 // concerns reports whether a step can change anything for a person.
 func (s Step) concerns(write store.Write) bool {
 	switch {
+	case write.Err != nil:
+		return true // Nothing says that it does not.
 	case s.To == store.Retired: // Their SAP affiliations may be in any unit.
-		return write.IsEnrolled
+		return write.Enrolment.IsEnrolled
 	case s.To == store.Undone:
-		return write.IsEnrolled && write.Unit.Under(s.Prefixes...)
-	case slices.Contains(s.Prefixes, ""), write.Unit.Under(s.Prefixes...):
+		return write.Enrolment.IsEnrolled && write.Enrolment.Unit.Under(s.Prefixes...)
+	case slices.Contains(s.Prefixes, ""), write.Enrolment.Unit.Under(s.Prefixes...):
 		return true
 	}
-	return slices.ContainsFunc(write.ActiveAffiliations(), func(a intermediate.Affiliation) bool { return a.Stedkode.Under(s.Prefixes...) })
+	return slices.ContainsFunc(write.Record.ActiveAffiliations(), func(a intermediate.Affiliation) bool { return a.Stedkode.Under(s.Prefixes...) })
 }
 
 // Allow returns ErrRefused for a step that may not be taken.
@@ -86,7 +87,7 @@ func (w *Writer) Take(ctx context.Context, step Step, perSecond float64, progres
 		return nil, err
 	}
 	if step.To != store.Undone {
-		if _, err := w.Check(ctx); err != nil {
+		if _, err := w.Check(ctx, w.store.Profile().Roles()); err != nil {
 			return nil, fmt.Errorf("cannot write to Cerebrum: %w", err)
 		}
 	}
@@ -95,7 +96,7 @@ func (w *Writer) Take(ctx context.Context, step Step, perSecond float64, progres
 		return nil, err
 	}
 	// Waits for a batch that began under the old units, and may be enrolling people.
-	if err := w.locked(ctx, func(*sqlx.Tx) error { return nil }); err != nil {
+	if err := w.db.Write(ctx, func(*tables.Tx) error { return nil }); err != nil {
 		return nil, fmt.Errorf("the units are %s, but Cerebrum cannot be reached; run the command again: %w", step.To, err)
 	}
 
@@ -105,7 +106,7 @@ func (w *Writer) Take(ctx context.Context, step Step, perSecond float64, progres
 			if !step.concerns(write) {
 				continue
 			}
-			if step.To == store.Enrolled && write.MaintainedDays < 0 {
+			if step.To == store.Enrolled && write.Enrolment.MaintainedDays < 0 {
 				unwritten = append(unwritten, write.ID)
 			} else {
 				ids = append(ids, write.ID)
@@ -153,7 +154,7 @@ type Result struct {
 func (w *Writer) result(ctx context.Context, step Step, ids []intermediate.ID) (*Result, error) {
 	result := &Result{People: len(ids)}
 	var err error
-	if result.Leftovers, err = w.listLeftovers(ctx); err != nil {
+	if result.Leftovers, err = w.refreshLeftovers(ctx); err != nil {
 		return nil, err
 	}
 	result.Leftovers = slices.DeleteFunc(result.Leftovers, func(l Leftover) bool { return !l.Stedkode.Under(step.Prefixes...) })

@@ -11,6 +11,7 @@ import (
 
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum"
+	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/compare"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/calendar"
@@ -93,7 +94,7 @@ func TestOnlyEnrolledAndPermittedUnitsAreWritten(t *testing.T) {
 func TestTheLegacyImportKeepsWhatHasNoSource(t *testing.T) {
 	f := newCutover(t)
 	shared := []string{"born 1951-01-01 M", "group adm-leder-120000", "title WORKTITLE nb Gammel"}
-	id := f.fromSAP(shared...)
+	id := f.fromSAP(append(shared, "id DFO_SAP DFO_PID 1")...)
 	f.take(apply("11"))
 	Equal(t, "shared fields", f.after(func(e *employee) { e.Leader = true }, "born", "title", "group"), shared)
 	Equal(t, "drift is only in those", f.compare("DFO_SAP", ""), []string{"birth-date-differs", "gender-differs", "title-differs", "leader-lost"})
@@ -134,12 +135,12 @@ func TestPreviewChangesNothing(t *testing.T) {
 	f.config.Write = nil
 	f.fromSAP()
 	near := f.AddPerson("born 1950-01-03 F", "name Cached FULL Ingvil Provestad")
-	twin, nameless := dfotest.Hire(3), dfotest.Hire(4)
-	twin.NationalID, nameless.BirthDate = dfotest.Hire(2).NationalID, 0
-	f.dfo.Put(dfotest.Hire(2), twin, nameless)
+	nameless, twin := dfotest.Hire(3), dfotest.Hire(5)
+	twin.NationalID, nameless.BirthDate = dfotest.Hire(4).NationalID, 0
+	f.dfo.Put(dfotest.Hire(2), nameless, dfotest.Hire(4), twin)
 	f.fetch()
 	preview := Must(f.writer().Preview(t.Context(), apply("11"), true))(t)
-	Equal(t, "outcomes", preview.Outcomes, map[cerebrum.Outcome]int{cerebrum.Matched: 1, cerebrum.Created: 1, cerebrum.Conflict: 2})
+	Equal(t, "outcomes", preview.Outcomes, map[plan.Outcome]int{plan.Matched: 1, plan.Created: 1, plan.Conflict: 3})
 	Equal(t, "near matches", preview.People[1].NearMatches, []string{"person " + near + " Ingvil Provestad"})
 	Contains(t, fmt.Sprint(preview.People[0].Changes), "affiliation DFO_SAP: (none) → ANSATT/vitenskapelig@110000")
 	Lacks(t, fmt.Sprint(preview), fnr)
@@ -179,7 +180,7 @@ func TestRetire(t *testing.T) {
 
 func TestUndo(t *testing.T) {
 	f := newCutover(t)
-	id := f.fromSAP("born 1951-01-01 M", "title WORKTITLE nb Gammel", "title WORKTITLE nn Gamal", "group adm-leder-120000", legacyReservations)
+	id := f.fromSAP("born 1950-01-02 M", "title WORKTITLE nb Gammel", "title WORKTITLE nn Gamal", "group adm-leder-120000", legacyReservations)
 	before := f.Facts(id)
 	f.dfo.Change(1, func(e *employee) { e.LastName, e.Leader, e.Reserved = "Ny", true, true })
 	f.dfo.Put(dfotest.Hire(2))
@@ -231,7 +232,7 @@ func TestTheGrantsInTheManualSuffice(t *testing.T) {
 	f := newCutover(t)
 	f.Exec(`CREATE ROLE dfoimport LOGIN; GRANT SELECT ON ALL TABLES IN SCHEMA public TO dfoimport`)
 	f.config.Database = strings.Replace(f.URL, "postgres@", "dfoimport@", 1)
-	_, err := f.writer().Check(t.Context())
+	_, err := f.writer().Check(t.Context(), nil)
 	Fails(t, err, "INSERT on person_info", "USAGE on entity_id_seq")
 
 	manual := string(Must(os.ReadFile("../../docs/cutover.md"))(t))
@@ -259,7 +260,7 @@ func TestUndoOfARehireRestoresWhatTheOldNumberOverwrote(t *testing.T) {
 	f.take(apply("11"))
 	f.take(retire(0))
 	rehire := dfotest.Hire(2)
-	rehire.NationalID = fnr
+	rehire.NationalID, rehire.BirthDate = fnr, born
 	f.dfo.Put(rehire)
 	f.after(leaving)
 	f.take(undo("11"))
@@ -305,10 +306,9 @@ func TestWarnings(t *testing.T) {
 	f := newCutover(t)
 	f.fromSAP()
 	f.Exec(`INSERT INTO change_log (change_id, change_program) VALUES (0, 'Cerebrum.modules.no.dfo.tasks.EmployeeTasks')`)
-	f.Exec(`UPDATE person_aff_status_code SET status_str = 'other' WHERE status_str = 'emeritus'`)
-	Contains(t, fmt.Sprint(f.writer().Warnings(t.Context())), "own DFØ import", "no group SAP-elektroniske", "TILKNYTTET/emeritus")
+	Contains(t, fmt.Sprint(Must(f.writer().Check(t.Context(), nil))(t).Warnings), "own DFØ import", "no group SAP-elektroniske")
 	Contains(t, Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).Warning, "lost reservations cannot be found")
-	f.Exec(`TRUNCATE change_log; UPDATE person_aff_status_code SET status_str = 'emeritus' WHERE status_str = 'other'`)
+	f.Exec(`TRUNCATE change_log`)
 	f.AddPerson(legacyReservations)
-	Equal(t, "warnings", f.writer().Warnings(t.Context()), nil)
+	Equal(t, "warnings", Must(f.writer().Check(t.Context(), nil))(t).Warnings, nil)
 }

@@ -1,14 +1,18 @@
 package cerebrum_test
 
 import (
+	"fmt"
 	"net/http/httptest"
 	"os"
+	"strconv"
+	"strings"
 	"testing"
 
 	"dfoimport/dfo"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
+	"dfoimport/hrimport/ops"
 	"dfoimport/hrimport/store"
 	"dfoimport/hrimport/worker"
 	"dfoimport/intermediate"
@@ -21,7 +25,7 @@ func TestMain(m *testing.M) { os.Exit(Run(m)) }
 
 type employee = dfotest.Employee
 
-var fnr = dfotest.Hire(1).NationalID
+var fnr, born = dfotest.Hire(1).NationalID, dfotest.Hire(1).BirthDate
 
 const (
 	reservations       = "group DFO-elektroniske-reservasjoner"
@@ -36,7 +40,11 @@ type fixture struct {
 	config   cerebrum.Config
 	database string
 	dfo      *dfotest.DFO
+	orgreg   *orgregtest.Orgreg
 	worker   *worker.Worker
+
+	lastWriter     *cerebrum.Writer
+	writerSettings string
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -44,7 +52,8 @@ func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	f := &fixture{Cerebrum: cerebrumtest.New(t, PlainDatabase(t)), t: t, config: cerebrum.DefaultConfig(), database: Database(t), dfo: dfotest.New(dfotest.Hire(1))}
 	f.config.Database, f.config.Write, f.config.NameOrder = f.URL, cerebrum.All, []string{"Override", "DFO_SAP", "SAP", "FS", "Manual"}
-	dfoServer, orgregServer := httptest.NewServer(f.dfo), httptest.NewServer(orgregtest.New())
+	f.orgreg = orgregtest.New()
+	dfoServer, orgregServer := httptest.NewServer(f.dfo), httptest.NewServer(f.orgreg)
 	t.Cleanup(dfoServer.Close)
 	t.Cleanup(orgregServer.Close)
 	profile := Must(dfotest.Profile("university"))(t)
@@ -58,9 +67,12 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) writer() *cerebrum.Writer {
-	writer := Must(cerebrum.NewWriter(f.config, f.worker.Store))(f.t)
-	f.t.Cleanup(writer.Close)
-	return writer
+	// A new connection is slow to plan its first queries, so a writer lasts until the test changes a setting.
+	if settings := fmt.Sprint(f.config); settings != f.writerSettings {
+		f.lastWriter, f.writerSettings = Must(cerebrum.NewWriter(f.config, f.worker.Store))(f.t), settings
+		f.t.Cleanup(f.lastWriter.Close)
+	}
+	return f.lastWriter
 }
 
 func (f *fixture) fetch() {
@@ -68,10 +80,20 @@ func (f *fixture) fetch() {
 	Must(f.worker.Sync(f.t.Context(), worker.Run{Report: func(store.Result) {}}, false))(f.t)
 }
 
+func (f *fixture) fetchSingly(ids []intermediate.ID) {
+	f.t.Helper()
+	Must(f.worker.Import(f.t.Context(), worker.Run{Report: func(store.Result) {}}, ids, false))(f.t)
+}
+
 func (f *fixture) drain() error {
-	writer := f.writer()
-	defer writer.Close()
-	return writer.Drain(f.t.Context())
+	return f.writer().Drain(f.t.Context())
+}
+
+// retry writes also those who wait because of a case.
+func (f *fixture) retry() {
+	f.t.Helper()
+	Exec(f.t, f.database, `UPDATE cerebrum_queue SET due_at = now()`)
+	Check(f.t, f.drain())
 }
 
 // sync brings DFØ's state to Cerebrum, and shows that doing so again changes nothing.
@@ -84,8 +106,7 @@ func (f *fixture) sync() {
 	for range 2 {
 		once = state()
 		f.fetch()
-		Exec(f.t, f.database, `UPDATE cerebrum_queue SET due_at = now()`)
-		Check(f.t, f.drain())
+		f.retry()
 	}
 	Equal(f.t, "a second write", state(), once)
 }
@@ -124,6 +145,51 @@ func (f *fixture) cases() (names []string) {
 		}
 	}
 	return names
+}
+
+// details returns what the cases say of each person in them.
+func (f *fixture) details() string {
+	return strings.Join(Query[string](f.t, f.database, `SELECT detail FROM cases ORDER BY 1`), "\n")
+}
+
+// answer settles a case: the employee is that person or, with "", none of those in it.
+func (f *fixture) answer(name, person string) error {
+	same, _ := strconv.ParseInt(person, 10, 64)
+	_, err := f.service().Answer(f.t.Context(), ops.AnswerRequest{Case: name, Same: same, Why: "asked"})
+	return err
+}
+
+func (f *fixture) withdraw(id intermediate.ID) {
+	f.t.Helper()
+	Must(f.service().WithdrawAnswers(f.t.Context(), id, false))(f.t)
+}
+
+func (f *fixture) service() *ops.Service {
+	return &ops.Service{Store: f.worker.Store, Writer: f.writer()}
+}
+
+// mailTasks returns the accounts that have a task.
+func (f *fixture) mailTasks() []string {
+	return f.Lines(`SELECT entity_name FROM task_queue JOIN entity_name ON entity_id::text = key WHERE queue = 'dfoimport-mail' ORDER BY 1`)
+}
+
+// hideUnit makes Cerebrum lack a unit, until the function that it returns is called.
+func (f *fixture) hideUnit(dfoID int) (show func()) {
+	unit := f.Lines(`DELETE FROM entity_external_id WHERE external_id = $1 RETURNING entity_id`, fmt.Sprint(dfoID))[0]
+	f.Exec(`UPDATE stedkode SET fakultet = fakultet + 50 WHERE ou_id = $1`, unit)
+	return func() {
+		f.Exec(`UPDATE stedkode SET fakultet = fakultet - 50 WHERE ou_id = $1`, unit)
+		f.Exec(`INSERT INTO entity_external_id VALUES ($1, code('entity_type', 'ou'), code('entity_external_id', 'DFO_OU_ID'),
+			code('authoritative_system', 'ORGREG'), $2)`, unit, fmt.Sprint(dfoID))
+	}
+}
+
+// lock has another job hold some of a person's rows, until the function that it returns is called.
+func (f *fixture) lock(table, person string) (unlock func()) {
+	tx := Must(Connect(f.t, f.URL).BeginTx(f.t.Context(), nil))(f.t)
+	Must(tx.ExecContext(f.t.Context(), `SET LOCAL idle_in_transaction_session_timeout = 0`))(f.t)
+	Must(tx.ExecContext(f.t.Context(), `SELECT FROM `+table+` WHERE person_id = $1 FOR UPDATE`, person))(f.t)
+	return func() { Check(f.t, tx.Rollback()) }
 }
 
 func (f *fixture) persons() int { return len(f.Lines(`SELECT person_id FROM person_info`)) }

@@ -1,15 +1,15 @@
 package cerebrum
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
-
-	"github.com/jmoiron/sqlx"
-	"github.com/lib/pq"
+	"strings"
 
 	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/cerebrum/tables"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 )
@@ -22,55 +22,82 @@ type Leftover struct {
 	Stedkode    intermediate.Stedkode `json:"stedkode"`
 	Why         string                `json:"why"`
 
-	place place
+	place plan.Place
 }
 
-// listLeftovers also brings their cases up to date.
-func (w *Writer) listLeftovers(ctx context.Context) (leftovers []Leftover, err error) {
-	units, err := w.store.CutoverUnits(ctx)
-	if slices.ContainsFunc(units, func(unit store.CutoverUnit) bool { return unit.State == store.Retired }) {
-		err = readOnly(ctx, w.db, func(tx *sqlx.Tx) error {
-			s, err := readSite(ctx, tx, w.config)
-			if err == nil {
-				leftovers, err = s.leftovers(ctx, tx, units)
-			}
-			return err
-		})
-	}
+// refreshLeftovers brings their cases up to date, and returns them.
+func (w *Writer) refreshLeftovers(ctx context.Context) ([]Leftover, error) {
+	units, err := w.units(ctx)
 	if err != nil {
 		return nil, err
 	}
-	cases := make([]hrimport.Case, len(leftovers))
-	for i, l := range leftovers {
-		cases[i] = hrimport.Case{Cause: hrimport.Leftover, Subject: string(l.Stedkode), Detail: fmt.Sprintf("person %d %s, %s: %s", l.Person, l.Name, l.Affiliation, l.Why)}
+	var leftovers []Leftover
+	err = w.db.Read(ctx, func(tx *tables.Tx) (err error) {
+		leftovers, err = findLeftovers(ctx, tx, units.cutover(tx.Site, w.config.Write))
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return leftovers, w.store.SetLeftovers(ctx, cases)
+
+	var cases []hrimport.Case
+	for _, l := range leftovers {
+		detail := fmt.Sprintf("person %d %s, %s: %s", l.Person, l.Name, l.Affiliation, l.Why)
+		cases = append(cases, hrimport.Case{Cause: hrimport.Leftover, Subject: string(l.Stedkode), Detail: detail})
+	}
+	return leftovers, w.store.ReplaceCases(ctx, store.LeftoverOrigin, map[intermediate.ID][]hrimport.Case{0: cases})
 }
 
-func (s *site) leftovers(ctx context.Context, tx *sqlx.Tx, units Units) (leftovers []Leftover, err error) {
-	var retired pq.Int64Array
-	for unit, stedkode := range s.stedkoder {
-		if units.at(string(stedkode)).State == store.Retired {
-			retired = append(retired, unit)
+func findLeftovers(ctx context.Context, tx *tables.Tx, cutover plan.Cutover) ([]Leftover, error) {
+	if len(cutover.RetireAfter) == 0 {
+		return nil, nil
+	}
+	ids, err := tx.LiveAt(ctx, plan.LegacySource, slices.Collect(maps.Keys(cutover.RetireAfter)))
+	if err != nil {
+		return nil, err
+	}
+	var leftovers []Leftover
+	err = eachPerson(ctx, tx, ids, func(person *plan.Person) {
+		leftovers = append(leftovers, leftoversOf(person, tx.Site, cutover)...)
+	})
+	return leftovers, err
+}
+
+func leftoversOf(person *plan.Person, site *plan.Site, cutover plan.Cutover) []Leftover {
+	var leftovers []Leftover
+	for _, a := range person.Live(plan.LegacySource) {
+		afterDays, isRetired := cutover.RetireAfter[a.Unit]
+		if !isRetired {
+			continue
+		}
+		leftover := Leftover{
+			Person:      person.ID,
+			Name:        person.NameFrom(plan.CachedSource),
+			Affiliation: strings.TrimSuffix(a.Role().String(), "/"),
+			Stedkode:    site.Units.Stedkode(a.Unit),
+			Why:         "nothing replaces it",
+			place:       a.Place,
+		}
+		if person.HasHadOursAt(a.Place) {
+			leftover.Why = fmt.Sprintf("replaced; ends once we have maintained the person for %d days", afterDays)
+		}
+		leftovers = append(leftovers, leftover)
+	}
+	return leftovers
+}
+
+// eachPerson visits persons in the order of ids, and holds only some of them at a time.
+func eachPerson(ctx context.Context, tx *tables.Tx, ids []int64, visit func(*plan.Person)) error {
+	for batch := range slices.Chunk(ids, 5000) {
+		people, err := tx.People(ctx, batch)
+		if err != nil {
+			return err
+		}
+		for _, id := range batch {
+			if person := people[id]; person != nil {
+				visit(person)
+			}
 		}
 	}
-	var l Leftover
-	var kind, status int
-	var replaced bool
-	err = each(ctx, tx, `
-		SELECT a.person_id, coalesce(name, ''), ou_id, affiliation, coalesce(status, 0),
-		       EXISTS (SELECT FROM person_affiliation_source WHERE (person_id, ou_id, affiliation, source_system) = (a.person_id, a.ou_id, a.affiliation, $5))
-		FROM person_affiliation_source a
-		LEFT JOIN person_name n ON (n.person_id, n.source_system, name_variant) = (a.person_id, $3, $4)
-		WHERE a.source_system = $1 AND ou_id = ANY ($2) AND `+isLive+` ORDER BY 1, 3, 4`,
-		[]any{s.code(sources, LegacySource), retired, s.code(sources, cachedSource), s.code(nameVariants, fullName), s.code(sources, OurSource)},
-		[]any{&l.Person, &l.Name, &l.place.Unit, &kind, &status, &replaced}, func() {
-			l.place.Type, l.Stedkode = s.name(affiliations, kind), s.stedkoder[l.place.Unit]
-			l.Affiliation = cmp.Or(s.name(statuses, status), l.place.Type)
-			if l.Why = "nothing replaces it"; replaced {
-				l.Why = fmt.Sprintf("replaced; ends once we have maintained the person for %d days", units.at(string(l.Stedkode)).AfterDays)
-			}
-			leftovers = append(leftovers, l)
-		})
-	return leftovers, err
+	return nil
 }

@@ -86,9 +86,10 @@ func TestLogsOfChangesAndRemovals(t *testing.T) {
 	f.Add(f.Holder(1), "spread LDAP_person", "title WORKTITLE nn Gamal", "title WORKTITLE nb Gammel",
 		"account ingvild AD_account", "type ingvild ANSATT 110000 5", "type ingvild ANSATT 130000 10")
 	f.changes()
-	f.after(func(e *employee) { e.FirstName, e.Mobile, e.Main[0].Unit = "", "", 10000002 })
+	f.after(func(e *employee) { e.FirstName, e.LastName, e.Mobile, e.Main[0].Unit = "", "", "", 10000002 })
 	Equal(t, "change_log", f.Lines(changeLog), f.spellOut(
 		`person_name:remove <person> {"name_variant":<person_name FIRST>,"name_variant_str":"FIRST",`+source+`}`,
+		`person_name:remove <person> {"name_variant":<person_name LAST>,"name_variant_str":"LAST",`+source+`}`,
 		`entity_name:remove <person> {"name":null,"name_language":"nn","name_language_str":"nn","name_variant":"WORKTITLE","name_variant_str":"WORKTITLE"}`,
 		`entity_name:modify <person> {"name":"Professor","name_language":<language nb>,"name_variant":<entity_name WORKTITLE>}`,
 		`entity_cinfo:remove <person> {`+source+`,"type":<contact_info MOBILE>,"type_str":"MOBILE"}`,

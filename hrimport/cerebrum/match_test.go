@@ -75,7 +75,7 @@ func TestAnInactiveRecordTouchesOnlyTheHolderOfItsNumber(t *testing.T) {
 func TestTwoEmployeeNumbersForOnePerson(t *testing.T) {
 	f := newFixture(t)
 	second := dfotest.Hire(2)
-	second.NationalID, second.Main[0].Unit = fnr, 10000002
+	second.NationalID, second.BirthDate, second.Main[0].Unit = fnr, born, 10000002
 	f.dfo.Put(second)
 	Equal(t, "both are active", f.after(asIs, "aff"), []string{professor + " 200"})
 	Equal(t, "cases", f.cases(), []string{"cerebrum-two-employee-numbers:1"})
@@ -148,9 +148,10 @@ func TestTwoWritersAtOnceMakeEachPersonOnce(t *testing.T) {
 	f := newFixture(t)
 	f.dfo.Put(dfotest.Invent(1200, 1, calendar.Of(time.Now()))...)
 	f.fetch()
+	writer := f.writer()
 	var group sync.WaitGroup
 	for range 2 {
-		group.Go(func() { Equal(t, "error", fmt.Sprint(f.drain()), "<nil>") })
+		group.Go(func() { Equal(t, "error", fmt.Sprint(writer.Drain(t.Context())), "<nil>") })
 	}
 	group.Wait()
 	active := Must(f.worker.Store.Status(t.Context()))(t).Active
@@ -181,7 +182,7 @@ func TestAWriteThatIsKilledIsRepeatedWhole(t *testing.T) {
 	f.changes()
 	Check(t, f.drain())
 	Equal(t, "repeated: persons and logs", []int{f.persons(), len(f.changes())}, []int{2, 0})
-	Equal(t, "cases", f.cases(), []string{"cerebrum-mail-address:ingvild"})
+	Equal(t, "mail tasks", f.mailTasks(), []string{"ingvild"})
 	f.take(undo("11"))
 	Equal(t, "it can still be undone", f.Facts(id, "title"), before)
 }

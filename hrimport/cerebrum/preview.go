@@ -6,18 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
-	"github.com/lib/pq"
-
 	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/cerebrum/tables"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
-	"dfoimport/internal/calendar"
 )
 
 // Preview is what a step would do.
 type Preview struct {
-	Outcomes map[Outcome]int `json:"outcomes"`
+	Outcomes map[plan.Outcome]int `json:"outcomes"`
 	// People leaves out those with nothing to tell.
 	People    []Previewed `json:"people"`
 	Leftovers []Leftover  `json:"leftovers"`
@@ -27,117 +25,119 @@ type Preview struct {
 type Previewed struct {
 	ID      intermediate.ID `json:"id"`
 	Name    string          `json:"name"`
-	Outcome Outcome         `json:"outcome"`
+	Outcome plan.Outcome    `json:"outcome"`
 	Person  int64           `json:"person_id,omitzero"`
 	Cases   []string        `json:"cases,omitempty"`
-	// NearMatches are those in Cerebrum with the same birth date and nearly the same name as someone who would be created.
+	// NearMatches are those in Cerebrum whose likeness keeps the employee from being created.
 	NearMatches []string              `json:"near_matches,omitempty"`
 	Changes     []intermediate.Change `json:"changes,omitempty"`
 }
 
+// previewer gathers a Preview, a page of people at a time.
 type previewer struct {
-	*site
-	Preview
-	units       Units
+	preview     Preview
 	withChanges bool
-	claimed     claims
-	retired     map[Leftover]bool
+	// retired has the SAP affiliations that the step would end, by person.
+	retired map[int64][]plan.Place
 }
 
 // Preview plans a step in a read-only transaction, as if the configuration permitted it.
 func (w *Writer) Preview(ctx context.Context, step Step, withChanges bool) (*Preview, error) {
-	units, err := w.store.CutoverUnits(ctx)
+	units, err := w.units(ctx)
 	if err != nil {
 		return nil, err
 	}
-	config := w.config
+	permit := w.config.Write
 	if step.To == store.Enrolled {
-		config.Write = slices.Concat(config.Write, Permit(step.Prefixes))
+		permit = slices.Concat(permit, Permit(step.Prefixes))
 	}
-	p := &previewer{units: step.after(units, config.Write), withChanges: withChanges, claimed: claims{}, retired: map[Leftover]bool{}}
-	p.Outcomes = map[Outcome]int{}
-	err = readOnly(ctx, w.db, func(tx *sqlx.Tx) (err error) {
-		if p.site, err = readSiteForWriting(ctx, tx, config); err != nil {
-			return err
-		}
-		err = w.store.EachWrite(ctx, func(writes []store.Write) error {
+	units = step.after(units, permit)
+
+	p := &previewer{withChanges: withChanges, retired: map[int64][]plan.Place{}}
+	p.preview.Outcomes = map[plan.Outcome]int{}
+	err = w.db.Rehearse(ctx, func(tx *tables.Tx) error {
+		cutover := units.cutover(tx.Site, permit)
+		claimed := claims{}
+		err := w.store.EachWrite(ctx, func(writes []store.Write) error {
 			var jobs []*job
 			for _, write := range writes {
-				if j := p.units.admit(write, config.Write); j != nil && step.concerns(write) {
+				if j := units.admit(write, permit); j != nil && step.concerns(write) {
 					jobs = append(jobs, j)
 				}
 			}
-			directory, err := p.lookUp(ctx, tx, w.store, jobs)
+			planner, err := w.decide(ctx, tx, cutover, jobs, claimed)
 			if err != nil {
 				return err
 			}
-			return p.add(ctx, tx, directory, jobs)
+			for _, j := range jobs {
+				p.add(j, planner)
+			}
+			return nil
 		})
-		if err == nil && step.To == store.Retired {
-			p.Leftovers, err = p.leftovers(ctx, tx, p.units)
-			p.Leftovers = slices.DeleteFunc(p.Leftovers, func(l Leftover) bool { return p.retired[Leftover{Person: l.Person, place: l.place}] })
+		if err != nil || step.To != store.Retired {
+			return err
 		}
-		return err
+		return p.addLeftovers(ctx, tx, cutover)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Cerebrum: %w", err)
 	}
-	return &p.Preview, nil
+	return &p.preview, nil
 }
 
-func (p *previewer) add(ctx context.Context, tx *sqlx.Tx, d *directory, jobs []*job) error {
-	var birthDates []calendar.Date
-	for _, j := range jobs {
-		if err := d.decide(j, p.units); err != nil {
-			return err
-		}
-		// The real run writes the other first, and then finds its number on the person.
-		if j.Active && j.outcome != Conflict {
-			if other := p.claimed.take(j); other != 0 && !j.undo {
-				j.outcome, j.plan, j.cases = Conflict, nil, []hrimport.Case{{Cause: hrimport.TwoEmployeeNumbers, Subject: other.String()}}
-			}
-		}
-		if j.outcome == Created {
-			birthDates = append(birthDates, j.BirthDate)
+func (p *previewer) add(j *job, planner plan.Planner) {
+	decision := j.decision
+	isNewToCerebrum := decision.Outcome == plan.Created || decision.Outcome == plan.Matched
+	if j.rival != 0 && isNewToCerebrum {
+		// The real run writes the rival first, and then finds the rival's number on the person.
+		open := hrimport.Case{Cause: hrimport.TwoEmployeeNumbers, Subject: j.rival.String()}
+		decision = plan.Decision{Outcome: plan.Conflict, Cases: []hrimport.Case{open}}
+	}
+	p.preview.Outcomes[decision.Outcome]++
+	if decision.Outcome == plan.Unchanged && len(decision.Cases) == 0 {
+		return
+	}
+
+	row := Previewed{ID: j.write.ID, Outcome: decision.Outcome}
+	if j.write.Record != nil {
+		row.Name = j.write.Record.Name()
+	}
+	for _, open := range decision.Cases {
+		row.Cases = append(row.Cases, strings.TrimSpace(open.Name()+" "+open.Detail))
+		if open.Cause == hrimport.MayExistAlready {
+			row.NearMatches = describePersons(planner.Directory, open.Persons)
 		}
 	}
-	namesakes, err := p.bornOn(ctx, tx, birthDates)
-	for _, j := range jobs {
-		p.Outcomes[j.outcome]++
-		row := Previewed{ID: j.ID, Name: j.Name(), Outcome: j.outcome}
-		for _, open := range j.cases {
-			row.Cases = append(row.Cases, strings.TrimSpace(open.Name()+" "+open.Detail))
-		}
-		for _, other := range namesakes[j.BirthDate] {
-			if j.outcome == Created && j.Identity().Resembles(intermediate.Identity{Names: []string{other.name}, BirthDate: j.BirthDate}) {
-				row.NearMatches = append(row.NearMatches, fmt.Sprintf("person %d %s", other.id, other.name))
-			}
-		}
-		if j.plan != nil {
-			if row.Person = j.plan.person.id; p.withChanges {
-				row.Changes = p.describe(j.plan.changes)
-			}
-			for _, retired := range j.plan.target.retire {
-				p.retired[Leftover{Person: row.Person, place: retired}] = true
-			}
-		}
-		if j.outcome != Unchanged || len(j.cases) > 0 {
-			p.People = append(p.People, row)
+	if planned := decision.Plan; planned != nil {
+		row.Person = planned.Person.ID
+		p.noteRetired(planned)
+		if p.withChanges {
+			row.Changes = planner.Site.DescribeChanges(planned.Changes)
 		}
 	}
+	p.preview.People = append(p.preview.People, row)
+}
+
+func describePersons(directory *plan.Directory, persons []int64) []string {
+	var texts []string
+	for _, id := range persons {
+		texts = append(texts, fmt.Sprintf("person %d %s", id, directory.People[id].NameFrom(plan.CachedSource)))
+	}
+	return texts
+}
+
+func (p *previewer) noteRetired(planned *plan.Plan) {
+	for _, change := range planned.Changes {
+		if change.Type == plan.AffiliationRemove && change.Affiliation.Source == plan.LegacySource {
+			p.retired[planned.Person.ID] = append(p.retired[planned.Person.ID], change.Affiliation.Place)
+		}
+	}
+}
+
+func (p *previewer) addLeftovers(ctx context.Context, tx *tables.Tx, cutover plan.Cutover) error {
+	leftovers, err := findLeftovers(ctx, tx, cutover)
+	p.preview.Leftovers = slices.DeleteFunc(leftovers, func(l Leftover) bool {
+		return slices.Contains(p.retired[l.Person], l.place)
+	})
 	return err
-}
-
-func (s *site) bornOn(ctx context.Context, tx *sqlx.Tx, dates []calendar.Date) (map[calendar.Date][]entity, error) {
-	people := map[calendar.Date][]entity{}
-	if len(dates) == 0 {
-		return people, nil
-	}
-	var born calendar.Date
-	var p entity
-	return people, each(ctx, tx, `
-		SELECT birth_date, person_id, name FROM person_info JOIN person_name USING (person_id)
-		WHERE birth_date = ANY ($1::date[]) AND (source_system, name_variant) = ($2, $3)`,
-		[]any{pq.Array(dates), s.code(sources, cachedSource), s.code(nameVariants, fullName)}, []any{&born, &p.id, &p.name},
-		func() { people[born] = append(people[born], p) })
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"dfoimport/dfo/dfotest"
+	"dfoimport/hrimport/cerebrum/plan"
 	. "dfoimport/internal/testenv"
 )
 
@@ -32,7 +33,7 @@ func TestCreateUpdateAndRemove(t *testing.T) {
 		"person:modify", "entity_external_id:modify", "entity_name:remove", "entity_name:remove", "entity_name:modify", "entity_name:modify",
 		"entity_cinfo:remove", "entity_cinfo:add", "person_aff_src:remove", "person_aff_src:add", "group_member:remove",
 	})
-	Equal(t, "a missing birth date and missing ids keep the old ones", f.after(func(e *employee) { e.BirthDate, e.NationalID, e.Passport = 0, "", "" }, "born", "id"),
+	Equal(t, "a missing birth date and missing ids keep the old ones", f.after(func(e *employee) { e.BirthDate, e.Raw = 0, map[string]string{"fnr": "", "annenId": ""} }, "born", "id"),
 		[]string{"born 1950-01-02 M", "id DFO_SAP DFO_PID 1", "id DFO_SAP NO_BIRTHNO " + fnr, "id DFO_SAP PASSNR SE-X2"})
 
 	f.after(func(e *employee) { e.Reserved = true })
@@ -55,7 +56,7 @@ func TestAnUnchangedPersonOnlyHasLastDateMoved(t *testing.T) {
 
 func TestAPersonFromSAPGainsRowsAndKeepsTheirOwn(t *testing.T) {
 	f := newFixture(t)
-	id := f.fromSAP("born 1951-01-01 M", "title WORKTITLE nn Professor", "phone SAP PHONE 0 22000001", "group other")
+	id := f.fromSAP("born 1950-01-02 M", "title WORKTITLE nn Professor", "phone SAP PHONE 0 22000001", "group other")
 	before := f.Facts(id, "id SAP", "name SAP", "aff SAP", "phone SAP", "group")
 	Equal(t, "shared fields", f.after(asIs, "born", "title"), []string{"born 1950-01-02 F", "title WORKTITLE en Professor", "title WORKTITLE nb Professor"})
 	Equal(t, "the same person", f.Holder(1), id)
@@ -70,16 +71,18 @@ func TestCachedNames(t *testing.T) {
 	}{
 		"an earlier source wins":       {[]string{"name Override FIRST A", "name Override LAST B"}, asIs, []string{"FIRST A", "FULL A B", "LAST B"}},
 		"half a name does not":         {[]string{"name Override FIRST A"}, asIs, []string{"FIRST Ingvild", "FULL Ingvild Prøvestad", "LAST Prøvestad"}},
-		"an empty first name":          {[]string{"name Override FIRST", "name Override LAST B"}, asIs, []string{"FULL B", "LAST B"}},
+		"an empty first name":          {[]string{"name Override FIRST", "name Override LAST B"}, asIs, []string{"FIRST ", "FULL B", "LAST B"}},
 		"a later source has the parts": {[]string{"name Override FULL A B C", "name FS FIRST A", "name FS LAST B C"}, asIs, []string{"FIRST A", "FULL A B C", "LAST B C"}},
 		"else the last word is last":   {[]string{"name Override FULL A B C"}, asIs, []string{"FIRST A B", "FULL A B C", "LAST C"}},
 		"one word deletes the parts":   {[]string{"name Override FULL A", "name Cached FIRST X", "name Cached LAST Y"}, asIs, []string{"FULL A"}},
-		"a source outside the order":   {[]string{"name GREG FULL A B", "name Cached FULL Old"}, func(e *employee) { e.FirstName = "" }, []string{"FULL Old"}},
+		"a source outside the order":   {[]string{"name GREG FULL A B", "name Cached FULL Old"}, func(e *employee) { e.FirstName, e.LastName = "", "" }, []string{"FULL Old"}},
+		"a single last name":           {nil, func(e *employee) { e.FirstName, e.LastName = "", "Suryani" }, []string{"FIRST ", "FULL Suryani", "LAST Suryani"}},
+		"a single first name":          {nil, func(e *employee) { e.FirstName, e.LastName = "Suryani", "" }, []string{"FIRST ", "FULL Suryani", "LAST Suryani"}},
 		"only when our names change":   {[]string{"name DFO_SAP FIRST Ingvild", "name DFO_SAP LAST Prøvestad", "name Cached FULL Old"}, asIs, []string{"FULL Old"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			f.AddPerson(append(c.facts, "id FS NO_BIRTHNO "+fnr)...)
+			f.AddPerson(append(c.facts, "id DFO_SAP DFO_PID 1")...)
 			for i := range c.want {
 				c.want[i] = "name Cached " + c.want[i]
 			}
@@ -174,18 +177,13 @@ func TestAccountTypesFollowAMove(t *testing.T) {
 	}
 }
 
-func TestAChangeThatTouchesAMailboxOpensACase(t *testing.T) {
-	for name, edit := range map[string]func(*employee){"name": func(e *employee) { e.LastName = "Ny" }, "account type": at(10000002)} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			f.sync()
-			f.Add(f.Holder(1), "account ingvild exchange_acc@uni", "account past exchange_acc@uni expired")
-			f.after(func(e *employee) { e.Phone = "22000002" })
-			Equal(t, "after a new phone number", f.cases(), nil)
-			f.after(edit)
-			Equal(t, "cases", f.cases(), []string{"cerebrum-mail-address:ingvild"})
-		})
-	}
+func TestAnAccountTypeGetsTheRangeOfTheNewStatus(t *testing.T) {
+	f := newFixture(t)
+	f.config.AccountPriorities = plan.Ranges{"ANSATT/vitenskapelig": {100, 150}, "ANSATT/tekadm": {200, 250}}
+	f.AddPerson("id DFO_SAP DFO_PID 1", professor+" 200", "aff DFO_SAP ANSATT/tekadm 130000 205 ended",
+		"account ingvild AD_account", "type ingvild ANSATT 110000 102", "type ingvild ANSATT 130000 202")
+	Equal(t, "types", f.after(func(e *employee) { e.Main[0].Code = dfotest.Adviser }, "type"),
+		[]string{"type ingvild ANSATT 110000 204", "type ingvild ANSATT 130000 202"})
 }
 
 func TestALeaderGroupOfAnotherTypeIsResetIfItIsWanted(t *testing.T) {

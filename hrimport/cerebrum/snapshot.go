@@ -3,86 +3,45 @@ package cerebrum
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
-
+	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/cerebrum/tables"
 	"dfoimport/hrimport/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/lenient"
-	"dfoimport/internal/postgres"
 )
 
 // legacyMainPrecedence is what the XML import gives a main position.
 const legacyMainPrecedence = 50
 
-// readOnly runs work on one unchanging view of the database.
-func readOnly(ctx context.Context, db *sqlx.DB, work func(*sqlx.Tx) error) error {
-	tx, err := db.BeginTxx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // Nothing was written.
-	return work(tx)
+// snapshotReader reads one source system's people as the other side of a comparison.
+type snapshotReader struct {
+	kind legacy.Kind
+	// numberType is the id type of the source's employee numbers.
+	source, numberType, reservationGroup string
+	day                                  calendar.Date
 }
 
-// ReadSnapshot reads everyone whom a source system has, in one read-only snapshot.
+// ReadSnapshot reads everyone whom a source system has, in one read-only transaction.
 func ReadSnapshot(ctx context.Context, config Config, source string, day calendar.Date) (*legacy.Snapshot, error) {
-	db, err := postgres.Open(config.Database)
+	reader := snapshotReader{legacy.CerebrumSAP, source, plan.LegacyNumber, string(config.LegacyReservationGroup), day}
+	if source == plan.OurSource {
+		reader = snapshotReader{legacy.CerebrumDFO, source, plan.EmployeeNumber, string(config.ReservationGroup), day}
+	}
+	db, err := tables.Open(config.Database, config.Settings)
 	if err != nil {
 		return nil, err
 	}
 	defer db.Close()
-	snapshot := &legacy.Snapshot{Kind: legacy.CerebrumSAP, Grace: legacy.Window, Units: map[intermediate.Stedkode]bool{}}
-	number, reservations := legacyNumber, config.LegacyReservationGroup
-	if source == OurSource {
-		snapshot.Kind, number, reservations = legacy.CerebrumDFO, employeeNumber, config.ReservationGroup
-	}
-	snapshot.NoReservations, snapshot.NoLeaders = reservations == "", config.LeaderGroupPrefix == ""
-	err = readOnly(ctx, db, func(tx *sqlx.Tx) error {
-		s, err := readSite(ctx, tx, config)
-		if err != nil {
-			return err
-		}
-		for stedkode := range s.byStedkode {
-			snapshot.Units[stedkode] = true
-		}
-		var hasGroup bool
-		var ids []int64
-		err = cmp.Or(
-			tx.QueryRowContext(ctx, `SELECT now(), EXISTS (SELECT FROM entity_name WHERE (value_domain, entity_name) = ($1, $2))`,
-				s.code(domains, "group_names"), reservations).Scan(&snapshot.Taken, &hasGroup),
-			tx.SelectContext(ctx, &ids, `
-				SELECT entity_id FROM entity_external_id WHERE (source_system, id_type) = ($1, $2)
-				UNION SELECT person_id FROM person_affiliation_source WHERE source_system = $1 AND `+isLive+` ORDER BY 1`,
-				s.code(sources, source), s.code(idTypes, number)))
-		if err != nil {
-			return err
-		}
-		if len(ids) == 0 {
-			return fmt.Errorf("nobody has the source system %s", source)
-		}
-		if !hasGroup && reservations != "" {
-			snapshot.Warning = fmt.Sprintf("Cerebrum has no group %s, so lost reservations cannot be found: name the right one in the configuration.", reservations)
-		}
-		for batch := range slices.Chunk(ids, 5000) {
-			people, err := s.readPeople(ctx, tx, batch, false)
-			if err != nil {
-				return err
-			}
-			for _, id := range batch {
-				person := s.legacyPerson(people[id], source, day)
-				person.Number = cmp.Or(people[id].ids[sourced{source, number}], fmt.Sprint("entity-", id))
-				person.Reserved = slices.Contains(people[id].groups, string(reservations))
-				snapshot.People = append(snapshot.People, person)
-			}
-		}
-		return nil
+
+	var snapshot *legacy.Snapshot
+	err = db.Read(ctx, func(tx *tables.Tx) (err error) {
+		snapshot, err = reader.read(ctx, tx)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Cerebrum: %w", err)
@@ -90,33 +49,82 @@ func ReadSnapshot(ctx context.Context, config Config, source string, day calenda
 	return snapshot, nil
 }
 
-func (s *site) legacyPerson(p *person, source string, day calendar.Date) *legacy.Person {
-	out := &legacy.Person{Record: intermediate.Record{
-		Date: day, BirthDate: p.birthDate, Gender: intermediate.Gender(p.gender),
-		FirstName: lenient.Clean(p.names[sourced{source, firstName}]), LastName: lenient.Clean(p.names[sourced{source, lastName}]),
-	}}
-	out.IDs.NationalID, _ = intermediate.NationalIDDigits(p.ids[sourced{source, nationalID}])
-	out.IDs.Passport = lenient.Clean(p.ids[sourced{source, passport}])
-	if initials := p.names[sourced{source, "INITIALS"}]; initials != "" {
+func (r snapshotReader) read(ctx context.Context, tx *tables.Tx) (*legacy.Snapshot, error) {
+	snapshot := &legacy.Snapshot{
+		Kind:           r.kind,
+		Grace:          legacy.Window,
+		Units:          map[intermediate.Stedkode]bool{},
+		NoReservations: r.reservationGroup == "",
+		NoLeaders:      tx.Site.Settings.LeaderGroupPrefix == "",
+	}
+	for _, stedkode := range tx.Site.Units.Stedkoder() {
+		snapshot.Units[stedkode] = true
+	}
+	var err error
+	if snapshot.Taken, err = tx.Now(ctx); err != nil {
+		return nil, err
+	}
+	hasGroup, err := tx.HasGroup(ctx, r.reservationGroup)
+	if err != nil {
+		return nil, err
+	}
+	if !hasGroup && r.reservationGroup != "" {
+		snapshot.Warning = fmt.Sprintf("Cerebrum has no group %s, so lost reservations cannot be found: "+
+			"name the right one in the configuration.", r.reservationGroup)
+	}
+
+	ids, err := tx.PersonsOf(ctx, r.source, r.numberType)
+	if err != nil {
+		return nil, err
+	}
+	if len(ids) == 0 {
+		return nil, fmt.Errorf("nobody has the source system %s", r.source)
+	}
+	err = eachPerson(ctx, tx, ids, func(person *plan.Person) {
+		snapshot.People = append(snapshot.People, r.convert(person, tx.Site))
+	})
+	return snapshot, err
+}
+
+func (r snapshotReader) convert(person *plan.Person, site *plan.Site) *legacy.Person {
+	id := func(kind string) string { return lenient.Clean(person.IDs[plan.Sourced{Source: r.source, Kind: kind}]) }
+	name := func(variant string) string {
+		return lenient.Clean(person.Names[plan.Sourced{Source: r.source, Kind: variant}])
+	}
+	out := &legacy.Person{Number: cmp.Or(id(r.numberType), fmt.Sprint("entity-", person.ID))}
+	out.Date = r.day
+	out.FirstName = name(plan.FirstName)
+	out.LastName = name(plan.LastName)
+	out.BirthDate = person.BirthDate
+	out.Gender = intermediate.Gender(person.Gender)
+	out.IDs.NationalID, _ = intermediate.NationalIDDigits(id(plan.NationalID))
+	out.IDs.Passport = id(plan.Passport)
+	out.Reserved = slices.Contains(person.Groups, r.reservationGroup)
+	if initials := name("INITIALS"); initials != "" {
 		out.Dropped = append(out.Dropped, legacy.Dropped{Field: "INITIALS", Value: initials})
 	}
-	for _, c := range p.contacts {
-		if c.source == source {
-			out.AddContact(c.kind, lenient.Clean(c.value))
+
+	for _, contact := range person.Contacts {
+		if contact.Source == r.source {
+			out.AddContact(contact.Kind, lenient.Clean(contact.Value))
 		}
 	}
-	for _, title := range slices.SortedFunc(maps.Keys(p.titles), compareSlots) {
-		out.AddTitle(title.Name, title.Language, lenient.Clean(p.titles[title]))
+	for _, title := range person.Titles {
+		out.AddTitle(title.Kind, title.Language, lenient.Clean(title.Text))
 	}
-	for _, a := range p.live(source) {
+	for _, a := range person.Live(r.source) {
 		out.Active = true
 		out.Affiliations = append(out.Affiliations, intermediate.Affiliation{
-			Role: a.role(), Stedkode: s.stedkoder[a.Unit], Active: true, Main: source == LegacySource && a.precedence == legacyMainPrecedence,
+			Role:     a.Role(),
+			Stedkode: site.Units.Stedkode(a.Unit),
+			Active:   true,
+			Main:     r.source == plan.LegacySource && a.Precedence == legacyMainPrecedence,
 		})
 	}
-	for _, group := range p.groups {
-		if s.isLeaderGroup(group) {
-			out.LeaderOf = append(out.LeaderOf, intermediate.Stedkode(strings.TrimPrefix(group, string(s.LeaderGroupPrefix))))
+	for _, group := range person.Groups {
+		if site.Settings.IsLeaderGroup(group) {
+			stedkode := strings.TrimPrefix(group, string(site.Settings.LeaderGroupPrefix))
+			out.LeaderOf = append(out.LeaderOf, intermediate.Stedkode(stedkode))
 		}
 	}
 	return out

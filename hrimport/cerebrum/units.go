@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 )
@@ -11,75 +12,91 @@ import (
 // Units is how far the cutover has come. For each stedkode, the longest prefix that matches decides.
 type Units []store.CutoverUnit
 
-func (u Units) at(stedkode string) (deciding store.CutoverUnit) {
+func (u Units) at(stedkode intermediate.Stedkode) store.CutoverUnit {
+	var deciding store.CutoverUnit
 	for _, unit := range u {
-		if strings.HasPrefix(stedkode, unit.Prefix) && len(unit.Prefix) >= len(deciding.Prefix) {
+		if strings.HasPrefix(string(stedkode), unit.Prefix) && len(unit.Prefix) >= len(deciding.Prefix) {
 			deciding = unit
 		}
 	}
 	return deciding
 }
 
-// with returns the units after a step. Enrolling again leaves retired units retired, and retiring leaves undone ones undone.
+func (u Units) isEnrolled(stedkode intermediate.Stedkode) bool {
+	state := u.at(stedkode).State
+	return state == store.Enrolled || state == store.Retired
+}
+
+// with returns the units after a step. Enrolling again leaves retired units retired, and retiring leaves
+// undone ones undone.
 func (u Units) with(step store.CutoverUnit) Units {
+	isWithinRetired := step.State == store.Enrolled && u.at(intermediate.Stedkode(step.Prefix)).State == store.Retired
 	var next Units
 	for _, unit := range u {
-		spared := (step.State == store.Enrolled && unit.State == store.Retired) || (step.State == store.Retired && unit.State == store.Undone && unit.Prefix != step.Prefix)
-		if spared || !strings.HasPrefix(unit.Prefix, step.Prefix) {
+		switch {
+		case !strings.HasPrefix(unit.Prefix, step.Prefix):
 			next = append(next, unit)
+		case step.State == store.Enrolled && unit.State == store.Retired:
+			next = append(next, unit)
+		case step.State == store.Retired && unit.State == store.Undone && unit.Prefix != step.Prefix:
+			next = append(next, unit)
+		case isWithinRetired && unit.State == store.Undone:
+			// It is enrolled again, but not retired like the unit around it: its legacy import is running.
+			next = append(next, store.CutoverUnit{Prefix: unit.Prefix, State: store.Enrolled})
 		}
 	}
-	if step.State == store.Enrolled && u.at(step.Prefix).State == store.Retired {
-		// Those that were undone are enrolled again, not retired: their legacy import is running.
-		for _, unit := range u {
-			if unit.State == store.Undone && strings.HasPrefix(unit.Prefix, step.Prefix) {
-				next = append(next, store.CutoverUnit{Prefix: unit.Prefix, State: store.Enrolled})
-			}
-		}
+	if isWithinRetired {
 		return next
 	}
 	return append(next, step)
 }
 
-func (u Units) isEnrolled(stedkode intermediate.Stedkode) bool {
-	state := u.at(string(stedkode)).State
-	return state == store.Enrolled || state == store.Retired
+// cutover tells the planner how far each of Cerebrum's units has come.
+func (u Units) cutover(site *plan.Site, permit Permit) plan.Cutover {
+	cutover := plan.Cutover{Complete: permit.IsAll(), RetireAfter: map[int64]int{}}
+	for id, stedkode := range site.Units.Stedkoder() {
+		if unit := u.at(stedkode); unit.State == store.Retired {
+			cutover.RetireAfter[id] = unit.AfterDays
+		}
+	}
+	return cutover
 }
 
-// admit returns the job for a record, or nil if this configuration is not to touch the person.
+// admit returns the job for a record, or nil if a writer with this permit is not to touch the person.
 func (u Units) admit(write store.Write, permit Permit) *job {
-	var enrolled, permitted intermediate.Stedkode
-	for _, a := range slices.Backward(write.ActiveAffiliations()) {
-		if permit.IsAll() || u.isEnrolled(a.Stedkode) {
-			if enrolled = a.Stedkode; permit.Covers(string(a.Stedkode)) {
-				permitted = a.Stedkode
-			}
-		}
+	admitted := &job{write: write, unit: write.Enrolment.Unit}
+	if write.Err != nil {
+		return admitted // It is to fail by name.
 	}
-	j := &job{Write: write}
-	undone := write.IsEnrolled && !permit.IsAll() && u.at(string(write.Unit)).State == store.Undone
+	enrolled := u.enrolledUnitsOf(write.Record, permit)
+	isPermitted := func(unit intermediate.Stedkode) bool { return permit.Covers(string(unit)) }
+	if i := slices.IndexFunc(enrolled, isPermitted); i >= 0 {
+		// The person is filed under where they are now, so that an undo of that unit finds them.
+		admitted.unit = enrolled[i]
+		return admitted
+	}
+
 	switch {
-	case permitted != "": // The person is filed under where they are now, so that an undo of that unit finds them.
-		j.Unit = permitted
-	case permit.IsAll(), write.IsEnrolled && !undone && permit.Covers(string(write.Unit)):
-	case undone && enrolled == "":
-		j.undo = true
-	default:
+	case permit.IsAll():
+		return admitted
+	case !write.Enrolment.IsEnrolled:
 		return nil
+	case u.at(admitted.unit).State == store.Undone && len(enrolled) == 0:
+		admitted.undo = true
+		return admitted
+	case u.at(admitted.unit).State != store.Undone && isPermitted(admitted.unit):
+		return admitted
 	}
-	return j
+	return nil
 }
 
-// replaced returns the SAP affiliations in retired units that are to end: those at a place where we have or
-// have had one, and a leaver's employments.
-func (u Units) replaced(s *site, p *person, t target, active bool, maintainedDays int) (places []place) {
-	for _, a := range p.live(LegacySource) {
-		unit := u.at(string(s.stedkoder[a.Unit]))
-		ours := sourceAffiliation{place: a.place, source: OurSource}
-		isReplaced := slices.ContainsFunc(p.affiliations, sameRow(ours)) || slices.ContainsFunc(t.affiliations, sameRow(ours))
-		if unit.State == store.Retired && ((isReplaced && maintainedDays >= unit.AfterDays) || (!active && a.Type == intermediate.Employed)) {
-			places = append(places, a.place)
+// enrolledUnitsOf returns the enrolled units where a person is active, that of the main position first.
+func (u Units) enrolledUnitsOf(record *intermediate.Record, permit Permit) []intermediate.Stedkode {
+	var enrolled []intermediate.Stedkode
+	for _, a := range record.ActiveAffiliations() {
+		if permit.IsAll() || u.isEnrolled(a.Stedkode) {
+			enrolled = append(enrolled, a.Stedkode)
 		}
 	}
-	return places
+	return enrolled
 }

@@ -1,70 +1,48 @@
 package cerebrum
 
 import (
-	"cmp"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
-	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/jmoiron/sqlx"
-
 	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/cerebrum/tables"
 	"dfoimport/hrimport/store"
-	"dfoimport/internal/health"
-	"dfoimport/internal/lenient"
 	"dfoimport/internal/metrics"
 	"dfoimport/internal/postgres"
 )
 
 const (
-	batchSize = 500
-	// writerLock is an advisory lock in Cerebrum's database. Writers take turns, or two could each create the same person.
-	writerLock = 0xdf0_1001
+	batchSize = 1000
+	// caseRetry is how often a write is tried again while it has a case, which may be mended in Cerebrum
+	// without our hearing of it.
+	caseRetry = 30 * time.Second
+	// lockRetry is shorter, since most locks are gone by then.
+	lockRetry = 5 * time.Second
 )
 
 // Writer follows the stored records, as a step of its own.
 type Writer struct {
 	config Config
-	db     *sqlx.DB
+	db     *tables.DB
 	store  *store.Store
 }
 
 // NewWriter returns a writer that connects when first used.
 func NewWriter(config Config, ours *store.Store) (*Writer, error) {
-	db, err := postgres.Open(config.Database)
-	return &Writer{config, db, ours}, err
+	db, err := tables.Open(config.Database, config.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{config: config, db: db, store: ours}, nil
 }
 
 // Close closes the connections.
-func (w *Writer) Close() { _ = w.db.Close() }
-
-// Daemon adds the writer's parts to the board, and returns what runs them until ctx ends. The import does
-// not depend on Cerebrum, so none of them is vital.
-func (w *Writer) Daemon(board *health.Board) func(context.Context) {
-	database, writing, leftovers := board.Optional("cerebrum"), board.Optional("cerebrum writer"), board.Optional("cerebrum leftovers")
-	return func(ctx context.Context) {
-		defer w.Close()
-		var group sync.WaitGroup
-		group.Go(func() { database.Watch(ctx, w.db.PingContext) })
-		group.Go(func() {
-			var last time.Time
-			leftovers.Repeat(ctx, 5*time.Second, func(ctx context.Context) (err error) {
-				if time.Since(last) > time.Minute {
-					if _, err = w.listLeftovers(ctx); err == nil {
-						last = time.Now()
-					}
-				}
-				return err
-			})
-		})
-		writing.Repeat(ctx, 500*time.Millisecond, w.Drain)
-		group.Wait()
-	}
-}
+func (w *Writer) Close() { w.db.Close() }
 
 // Drain writes until nothing is due.
 func (w *Writer) Drain(ctx context.Context) error {
@@ -73,7 +51,7 @@ func (w *Writer) Drain(ctx context.Context) error {
 	}
 	for ctx.Err() == nil {
 		due, err := w.store.HasDueWrites(ctx, w.config.Write.String())
-		if !due {
+		if err != nil || !due {
 			return err
 		}
 		// A batch that is under way is finished, also during a shutdown.
@@ -84,142 +62,152 @@ func (w *Writer) Drain(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (w *Writer) locked(ctx context.Context, work func(*sqlx.Tx) error) error {
-	return postgres.Transact(ctx, w.db, func(tx *sqlx.Tx) error {
-		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, writerLock); err != nil {
-			return err
-		}
-		return work(tx)
-	})
-}
-
-// writeBatch reads the records only once it has the lock, so an older one cannot follow a newer one. It
-// stores the trails before Cerebrum commits, and takes the records off the queue after. A crash in between
+// writeBatch reads the records only once it has the writers' lock, so an older one cannot follow a newer one.
+// It stores the trails before Cerebrum commits, and takes the records off the queue after. A crash in between
 // repeats the batch, which then finds nothing to change.
 func (w *Writer) writeBatch(ctx context.Context) error {
-	var jobs []*job
-	var declined []store.Write
-	err := w.locked(ctx, func(tx *sqlx.Tx) error {
+	var written []*job
+	var finished []store.Finished
+	err := w.db.Write(ctx, func(tx *tables.Tx) error {
 		writes, err := w.store.DueWrites(ctx, w.config.Write.String(), batchSize)
 		if err != nil {
 			return err
 		}
-		units, err := w.store.CutoverUnits(ctx)
+		units, err := w.units(ctx)
 		if err != nil {
 			return err
 		}
+		var jobs []*job
 		for _, write := range writes {
-			if j := Units(units).admit(write, w.config.Write); j != nil {
+			if j := units.admit(write, w.config.Write); j != nil {
 				jobs = append(jobs, j)
 			} else {
-				declined = append(declined, write)
+				finished = append(finished, store.Finished{Write: write, Declined: true})
 			}
 		}
-		if len(jobs) == 0 {
+		if written, err = w.write(ctx, tx, units.cutover(tx.Site, w.config.Write), jobs); err != nil {
+			return err
+		}
+		return w.store.SaveTrails(ctx, w.trails(tx, written))
+	})
+	if err != nil {
+		return err
+	}
+
+	for _, j := range written {
+		j.report()
+		if !j.decision.Again {
+			finished = append(finished, j.finished())
+		}
+	}
+	return w.store.FinishWrites(ctx, w.config.Write.String(), finished)
+}
+
+func (w *Writer) units(ctx context.Context) (Units, error) { return w.store.CutoverUnits(ctx) }
+
+// write returns the jobs that it has dealt with. One with a rival stays in the queue, and so gets to see
+// the rival's result.
+func (w *Writer) write(ctx context.Context, tx *tables.Tx, cutover plan.Cutover, jobs []*job) ([]*job, error) {
+	planner, err := w.decide(ctx, tx, cutover, jobs, claims{})
+	if err != nil {
+		return nil, err
+	}
+	var written []*job
+	for _, j := range jobs {
+		if j.rival == 0 {
+			written = append(written, j)
+		}
+	}
+	if err := tx.NumberNewPersons(ctx, plansOf(written)); err != nil {
+		return nil, err
+	}
+
+	apply := func(jobs []*job) error { return tx.Apply(ctx, plansOf(jobs)) }
+	err = postgres.Isolate(written, apply, func(j *job, refusal error) error {
+		// A reservation or an end of access may not need the rows that were refused.
+		j.decision = planner.Block(j.employee(), refusalCase(j, refusal))
+		err := apply([]*job{j})
+		if postgres.IsRefusal(err) {
+			j.decision.Plan = nil
+			j.decision.Trail = nil
 			return nil
 		}
-		if jobs, err = w.write(ctx, tx, jobs, units); err != nil {
-			return err
-		}
-		return w.store.SaveTrails(ctx, trails(jobs))
-	})
-	if err != nil {
 		return err
-	}
-	written := make([]store.Written, len(jobs))
-	for i, j := range jobs {
-		written[i] = store.Written{Write: j.Write, Undone: j.outcome == Undone, Cases: j.cases}
-		if j.plan != nil && j.outcome != Conflict {
-			written[i].Entity = j.plan.person.id
-		}
-		if metrics.CerebrumWrites.WithLabelValues(string(j.outcome)).Inc(); j.outcome == Conflict {
-			slog.Debug("not written to Cerebrum", "id", j.ID.String(), "case", j.cases[0].Name())
-		}
-	}
-	return w.store.FinishWrites(ctx, written, declined, w.config.Write.String())
+	})
+	return written, err
 }
 
-// write returns the jobs that it has dealt with. The others stay in the queue, and see their result.
-func (w *Writer) write(ctx context.Context, tx *sqlx.Tx, jobs []*job, units Units) (done []*job, err error) {
-	s, err := readSiteForWriting(ctx, tx, w.config)
-	if err != nil {
-		return nil, err
-	}
-	directory, err := s.lookUp(ctx, tx, w.store, jobs)
-	if err != nil {
-		return nil, err
-	}
-	var planned, created []*job
-	claimed := claims{}
+func plansOf(jobs []*job) []*plan.Plan {
+	var plans []*plan.Plan
 	for _, j := range jobs {
-		if err := directory.decide(j, units); err != nil {
-			return nil, err
-		}
-		if claimed.take(j) != 0 {
-			continue
-		}
-		if done = append(done, j); j.plan != nil {
-			planned = append(planned, j)
-		}
-		if j.outcome == Created {
-			created = append(created, j)
+		if j.decision.Plan != nil {
+			plans = append(plans, j.decision.Plan)
 		}
 	}
-	var ids []int64
-	if err := tx.SelectContext(ctx, &ids, `SELECT nextval('entity_id_seq') FROM generate_series(1, $1)`, len(created)); err != nil {
-		return nil, err
-	}
-	for i, j := range created {
-		j.plan.person.id = ids[i]
-	}
-	return done, directory.applyJobs(ctx, tx, planned)
+	return plans
 }
 
-// applyJobs lets a person whom the database refuses fail alone.
-func (d *directory) applyJobs(ctx context.Context, tx *sqlx.Tx, jobs []*job) error {
-	attempt := func(jobs []*job) error {
-		if _, err := tx.ExecContext(ctx, `SAVEPOINT attempt`); err != nil {
-			return err
-		}
-		plans := make([]*plan, len(jobs))
-		for i, j := range jobs {
-			plans[i] = j.plan
-		}
-		groups, err := d.ensureGroups(ctx, tx, jobs)
-		if err == nil {
-			err = d.apply(ctx, tx, plans, groups)
-		}
-		if postgres.IsBadData(err) {
-			_, rollbackErr := tx.ExecContext(ctx, `ROLLBACK TO attempt`)
-			return cmp.Or(rollbackErr, err)
-		}
-		return err
+func refusalCase(j *job, refusal error) hrimport.Case {
+	if errors.Is(refusal, postgres.ErrLocked) {
+		return hrimport.Case{Cause: hrimport.PersonLocked, Subject: j.write.ID.String()}
 	}
-	return postgres.Isolate(jobs, attempt, func(j *job, refusal error) error {
-		holder, _ := d.find(j.Record)
-		err := d.block(j, holder, hrimport.Case{Cause: hrimport.WriteRefused, Subject: j.ID.String(), Detail: refusal.Error()})
-		if err == nil && j.plan != nil {
-			if err = attempt([]*job{j}); postgres.IsBadData(err) {
-				j.plan, j.trail, err = nil, nil, nil
-			}
-		}
-		return err
-	})
+	return hrimport.Case{Cause: hrimport.WriteRefused, Subject: j.write.ID.String(), Detail: refusal.Error()}
 }
 
 // trails returns what must be stored before Cerebrum commits, since a repeated batch could not find it again.
-func trails(jobs []*job) (stored []store.Trail) {
+func (w *Writer) trails(tx *tables.Tx, jobs []*job) []store.Trail {
+	var trails []store.Trail
 	for _, j := range jobs {
-		t := store.Trail{ID: j.ID, Unit: j.Unit, JSON: j.Trail}
-		if j.plan != nil {
-			t.JSON, _ = json.Marshal(j.trail, lenient.Options)
-			for _, account := range j.plan.mailboxes {
-				t.Cases = append(t.Cases, hrimport.Case{Cause: hrimport.MailAddress, Subject: account})
-			}
+		if j.write.Err != nil {
+			continue
 		}
-		if !j.IsEnrolled || j.Unit != j.StoredUnit || !slices.Equal(t.JSON, j.Trail) || len(t.Cases) > 0 {
-			stored = append(stored, t)
+		trail := store.Trail{ID: j.write.ID, Unit: j.unit, JSON: j.write.Trail}
+		if j.decision.Trail != nil {
+			trail.JSON = j.decision.Trail
+		}
+		if j.decision.Plan != nil && !tx.CanQueueTasks() {
+			trail.Cases = w.mailCases(j.decision.Plan)
+		}
+		stored := j.write.Enrolment
+		if !stored.IsEnrolled || stored.Unit != j.unit || !bytes.Equal(trail.JSON, j.write.Trail) || len(trail.Cases) > 0 {
+			trails = append(trails, trail)
 		}
 	}
-	return stored
+	return trails
+}
+
+// mailCases ask a person to do what we cannot queue a task for.
+func (w *Writer) mailCases(planned *plan.Plan) []hrimport.Case {
+	var cases []hrimport.Case
+	for _, account := range planned.Mailboxes {
+		if w.config.HasMailbox(account) {
+			cases = append(cases, hrimport.Case{Cause: hrimport.MailAddress, Subject: account.Name})
+		}
+	}
+	return cases
+}
+
+func (j *job) finished() store.Finished {
+	decision := j.decision
+	finished := store.Finished{
+		Write: j.write, Deceased: decision.Deceased, Cases: decision.Cases, Undone: decision.Outcome == plan.Undone,
+	}
+	if decision.Plan != nil && decision.Outcome != plan.Conflict {
+		finished.Entity = decision.Plan.Person.ID
+	}
+	switch {
+	case len(decision.Cases) == 0, errors.Is(j.write.Err, store.ErrNoRecord):
+	case decision.Cases[0].Cause == hrimport.PersonLocked:
+		finished.RetryIn = lockRetry
+	default:
+		finished.RetryIn = caseRetry
+	}
+	return finished
+}
+
+func (j *job) report() {
+	metrics.CerebrumWrites.WithLabelValues(string(j.decision.Outcome)).Inc()
+	if j.write.Err != nil {
+		slog.Warn("not written to Cerebrum", "id", j.write.ID.String(), "error", j.write.Err)
+	}
 }

@@ -223,4 +223,3 @@ func (p *pairing) suggest() {
 		}
 	}
 }
-

@@ -3,6 +3,8 @@ package explain
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -96,7 +98,10 @@ func (e *Explanation) load(ctx context.Context, s *store.Store) error {
 		return err
 	}
 	var positions []intermediate.ID
-	if len(people) > 0 && e.Source != nil {
+	if err := people[0].Err; err != nil && !errors.Is(err, store.ErrNoRecord) {
+		return fmt.Errorf("stored employee %s: %w", e.ID, err)
+	}
+	if people[0].Record != nil && e.Source != nil {
 		e.Record, e.Cerebrum = people[0].Record, people[0].Enrolment
 		positions, _ = e.Source.References()
 	}

@@ -7,20 +7,26 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
 
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
 	"dfoimport/internal/postgres"
 )
 
-// origin is the step that opens a case, and closes it again.
-type origin string
+// Origin is the step that opens a case, and closes it again.
+type Origin string
+
+// The origins that survey all of Cerebrum. See ReplaceCases.
+const (
+	LeftoverOrigin Origin = "leftover"
+	MailTaskOrigin Origin = "mail-task"
+)
 
 const (
-	importOrigin   origin = "import"
-	cerebrumOrigin origin = "cerebrum"
-	leftoverOrigin origin = "leftover"
-	mailOrigin     origin = "mail"
+	importOrigin   Origin = "import"
+	cerebrumOrigin Origin = "cerebrum"
+	mailOrigin     Origin = "mail"
 )
 
 // caseChanges replaces people's cases, and leaves alone those that are still open.
@@ -29,22 +35,44 @@ type caseChanges struct{ people, open postgres.Columns }
 func (c *caseChanges) replace(person intermediate.ID, cases []hrimport.Case) {
 	c.people.Add(person)
 	for _, open := range cases {
-		c.open.Add(person, open.Cause, storable(open.Subject), storable(open.Detail))
+		c.open.Add(person, open.Cause, storable(open.Subject), storable(open.Detail), arrayLiteral(open.Persons))
 	}
 }
 
-func (c *caseChanges) apply(ctx context.Context, tx *sqlx.Tx, from origin) error {
-	const open = `unnest($1::bigint[], $2::text[], $3::text[], $4::text[]) AS o (person, cause, subject, detail)`
+func (c *caseChanges) apply(ctx context.Context, tx *sqlx.Tx, origin Origin) error {
 	if c.open.IsEmpty() {
-		return c.people.Exec(ctx, tx, `DELETE FROM cases WHERE person = ANY ($1::bigint[]) AND origin = $2`, from)
+		return c.people.Exec(ctx, tx, `DELETE FROM cases WHERE person = ANY ($1::bigint[]) AND origin = $2`, origin)
 	}
 	return c.open.Exec(ctx, tx, `
-		WITH closed AS (
-			DELETE FROM cases c WHERE person = ANY ($6::bigint[]) AND origin = $5 AND NOT EXISTS (
-				SELECT FROM `+open+` WHERE (o.person, o.cause, o.subject, o.detail) = (c.person, c.cause, c.subject, c.detail))
+		WITH open AS (
+			SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[])
+			AS o (person, cause, subject, detail, persons)
+		), closed AS (
+			DELETE FROM cases c WHERE person = ANY ($7::bigint[]) AND origin = $6 AND NOT EXISTS (
+				SELECT FROM open o WHERE (o.person, o.cause, o.subject, o.detail) = (c.person, c.cause, c.subject, c.detail))
 		)
-		INSERT INTO cases (person, cause, subject, detail, origin) SELECT *, $5 FROM `+open+` ON CONFLICT DO NOTHING`,
-		from, c.people.Column(0))
+		INSERT INTO cases (person, cause, subject, detail, persons, origin)
+		SELECT person, cause, subject, detail, persons::bigint[], $6 FROM open ON CONFLICT DO NOTHING`,
+		origin, c.people.Column(0))
+}
+
+// ReplaceCases replaces all cases of one origin. Those about nobody whom we have are filed under the id 0.
+func (s *Store) ReplaceCases(ctx context.Context, origin Origin, cases map[intermediate.ID][]hrimport.Case) error {
+	err := s.transact(ctx, func(tx *sqlx.Tx) error {
+		earlier, err := postgres.Select[intermediate.ID](ctx, tx, `SELECT DISTINCT person FROM cases WHERE origin = $1`, origin)
+		if err != nil {
+			return err
+		}
+		var changes caseChanges
+		for _, person := range earlier {
+			changes.replace(person, nil)
+		}
+		for person, open := range cases {
+			changes.replace(person, open)
+		}
+		return changes.apply(ctx, tx, origin)
+	})
+	return failed("replace cases", err)
 }
 
 // OpenCase is a case with everyone whom it affects.
@@ -64,6 +92,8 @@ type Affected struct {
 	Name   string          `db:"name" json:"name"`
 	Active bool            `db:"active" json:"active"`
 	Detail string          `db:"detail" json:"detail"`
+	// Persons are those in Cerebrum whom the employee may be.
+	Persons pq.Int64Array `db:"persons" json:"persons,omitempty"`
 }
 
 // Cases returns one person's open cases, or with 0 all of them: the worst cause first, and within a cause
@@ -78,8 +108,9 @@ func (s *Store) Cases(ctx context.Context, person intermediate.ID) ([]OpenCase, 
 	}
 	rows, err := selectAll[row](ctx, s.db, `
 		SELECT cause, subject, person, detail, opened_at, coalesce(owner, '') AS owner,
-		       coalesce(name, '') AS name, coalesce(active, false) AS active
-		FROM open_cases LEFT JOIN case_owners USING (cause, subject) LEFT JOIN people ON id = person
+		       coalesce(name, '') AS name, coalesce(active, false) AS active,
+		       (SELECT persons FROM cases c WHERE (c.person, c.cause, c.detail) = (o.person, o.cause, o.detail) LIMIT 1) AS persons
+		FROM open_cases o LEFT JOIN case_owners USING (cause, subject) LEFT JOIN people ON id = person
 		WHERE $1::bigint IN (0, person) ORDER BY cause, subject, person, detail`, person)
 	var cases []OpenCase
 	for _, row := range rows {

@@ -3,12 +3,12 @@ package store
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jmoiron/sqlx"
 
 	"dfoimport/dfo"
-	"dfoimport/intermediate"
 	"dfoimport/internal/postgres"
 )
 
@@ -59,7 +59,7 @@ func (w *writes) add(result *Result) error {
 	}
 	changedInDFO := changed && before.Source != nil && !slices.Equal(source, before.Source)
 	w.people.Add(result.ID, nullText(record.IDs.NationalID), nullText(record.IDs.Passport), record.Name(), foldName(record.Name()),
-		record.Active, record.IsCurrent(), record.NextChange, idSet(positions), idSet(units), string(encoded), string(source),
+		record.Active, record.IsCurrent(), record.NextChange, arrayLiteral(positions), arrayLiteral(units), string(encoded), string(source),
 		changed, storable(result.Cause), changedInDFO)
 	return err
 }
@@ -100,13 +100,12 @@ func (w *writes) apply(ctx context.Context, tx *sqlx.Tx) error {
 	return finish(ctx, tx, &w.done)
 }
 
-// idSet writes an array literal, since unnest cannot give one array to each row.
-func idSet(ids []intermediate.ID) string {
-	slices.Sort(ids)
+// arrayLiteral writes the ids that are not 0 as a set, since unnest cannot give an array to each row.
+func arrayLiteral[T ~int64](ids []T) string {
 	var texts []string
-	for _, id := range slices.Compact(ids) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 		if id != 0 {
-			texts = append(texts, id.String())
+			texts = append(texts, strconv.FormatInt(int64(id), 10))
 		}
 	}
 	return "{" + strings.Join(texts, ",") + "}"

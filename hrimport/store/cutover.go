@@ -6,7 +6,6 @@ import (
 	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 
-	"dfoimport/hrimport"
 	"dfoimport/intermediate"
 	"dfoimport/internal/postgres"
 )
@@ -50,13 +49,6 @@ func (s *Store) ChangeCutoverUnits(ctx context.Context, change func([]CutoverUni
 		}
 		return rows.Exec(ctx, tx, `INSERT INTO cutover_units SELECT * FROM unnest($1::text[], $2::text[], $3::int[])`)
 	})
-}
-
-// SetLeftovers replaces the cases about leftover SAP affiliations.
-func (s *Store) SetLeftovers(ctx context.Context, leftovers []hrimport.Case) error {
-	var cases caseChanges
-	cases.replace(0, leftovers)
-	return s.transact(ctx, func(tx *sqlx.Tx) error { return cases.apply(ctx, tx, leftoverOrigin) })
 }
 
 // HasCutOver reports whether any unit or person under the prefixes has been enrolled.

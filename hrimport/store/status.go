@@ -49,8 +49,7 @@ func (s *Store) Status(ctx context.Context) (Status, error) {
 			(SELECT count(*) FROM wakeups) AS wakeups,
 			(SELECT count(*) FROM outbox) AS outbox,
 			(SELECT count(*) FROM enrolments) AS enrolled,
-			(SELECT count(*) FROM cerebrum_queue WHERE `+cutoverBegun+` AND NOT has_case
-			 AND (declined_by = '{}' OR person IN (SELECT person FROM enrolments))) AS unwritten,
+			(SELECT count(*) FROM cerebrum_queue q WHERE `+isUnwritten+`) AS unwritten,
 			(SELECT received_at FROM journal WHERE NOT delayed AND replayed_by = '' AND routing_key NOT LIKE 'dfoimport.%'
 			 ORDER BY received_at DESC LIMIT 1) AS last_message
 		FROM installation, orgreg_replica,

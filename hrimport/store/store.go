@@ -8,6 +8,7 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -110,6 +111,14 @@ func selectAll[T any](ctx context.Context, db sqlx.QueryerContext, query string,
 	var rows []T
 	err := sqlx.SelectContext(ctx, db, &rows, query, parameters...)
 	return rows, err
+}
+
+// failed names the action in an error.
+func failed(action string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", action, err)
+	}
+	return nil
 }
 
 // storable makes outside text safe for a text column and its index.

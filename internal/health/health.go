@@ -90,11 +90,22 @@ func (p *Part) Set(err error) {
 
 // Repeat runs pass at once and then at each interval, until ctx ends. The last pass decides the part's state.
 func (p *Part) Repeat(ctx context.Context, interval time.Duration, pass func(context.Context) error) {
+	p.RepeatOrRetry(ctx, interval, interval, pass)
+}
+
+// RepeatOrRetry is Repeat with another wait after a pass that fails.
+func (p *Part) RepeatOrRetry(ctx context.Context, interval, retry time.Duration, pass func(context.Context) error) {
 	for ctx.Err() == nil {
-		if err := pass(ctx); ctx.Err() == nil {
-			p.Set(err)
+		err := pass(ctx)
+		if ctx.Err() != nil {
+			return
 		}
-		Sleep(ctx, interval)
+		p.Set(err)
+		if err != nil {
+			Sleep(ctx, retry)
+		} else {
+			Sleep(ctx, interval)
+		}
 	}
 }
 

@@ -27,6 +27,8 @@ var (
 	mu      sync.Mutex
 	running []*servers.Server
 
+	connections sync.Map
+
 	sharedPostgres = shared(servers.StartPostgres)
 	sharedRedis    = shared(servers.StartRedis)
 	sharedRabbitMQ = shared(func(ctx context.Context) (*servers.Server, error) { return servers.StartRabbitMQ(ctx) })
@@ -122,19 +124,28 @@ func Connect(tb testing.TB, url string) *sqlx.DB {
 // Exec runs SQL.
 func Exec(tb testing.TB, url, statement string, parameters ...any) {
 	tb.Helper()
-	db := Must(postgres.Open(url))(tb)
-	defer db.Close()
-	Must(db.ExecContext(tb.Context(), statement, parameters...))(tb)
+	Must(kept(tb, url).ExecContext(tb.Context(), statement, parameters...))(tb)
 }
 
 // Query returns the single column of a query.
 func Query[T any](tb testing.TB, url, query string, parameters ...any) []T {
 	tb.Helper()
-	db := Must(postgres.Open(url))(tb)
-	defer db.Close()
-	var values []T
-	Check(tb, db.SelectContext(tb.Context(), &values, query, parameters...))
-	return values
+	return Must(postgres.Select[T](tb.Context(), kept(tb, url), query, parameters...))(tb)
+}
+
+// kept returns a connection that lasts for the test. Making one costs more than most statements.
+func kept(tb testing.TB, url string) *sqlx.DB {
+	tb.Helper()
+	type key struct {
+		tb  testing.TB
+		url string
+	}
+	db, found := connections.Load(key{tb, url})
+	if !found {
+		db = Connect(tb, url)
+		connections.Store(key{tb, url}, db)
+	}
+	return db.(*sqlx.DB)
 }
 
 // Redis returns the URL of the shared server. The scheduler's keys carry the name of its queue.

@@ -38,6 +38,24 @@ BEGIN
     SELECT unit, code('entity_type', 'ou'), code('entity_external_id', 'DFO_OU_ID'), code('authoritative_system', 'ORGREG'), dfo_id WHERE dfo_id <> '';
 END $$;
 
+-- Fills Cerebrum with people who resemble no employee, though they are born in the same years.
+CREATE PROCEDURE add_students(count int) LANGUAGE plpgsql AS $$
+DECLARE
+    person_type numeric := code('entity_type', 'person');
+    female numeric := code('gender', 'F');
+    full_name numeric := code('person_name', 'FULL');
+    national_id numeric := code('entity_external_id', 'NO_BIRTHNO');
+    cached numeric := code('authoritative_system', 'Cached');
+    fs numeric := code('authoritative_system', 'FS');
+BEGIN
+    SET LOCAL session_replication_role = replica; -- Skips the foreign keys, which take most of the time.
+    CREATE TEMPORARY TABLE students ON COMMIT DROP AS SELECT nextval('entity_id_seq') AS id FROM generate_series(1, count);
+    INSERT INTO entity_info SELECT id, person_type FROM students;
+    INSERT INTO person_info SELECT person_type, id, NULL, date '1945-01-01' + (random() * 23000)::int, female FROM students;
+    INSERT INTO person_name SELECT id, full_name, cached, 'Student ' || left(md5(id::text), 8) FROM students;
+    INSERT INTO entity_external_id SELECT id, person_type, national_id, fs, '99' || lpad(id::text, 9, '0') FROM students;
+END $$;
+
 -- Takes what the view gives, and also "deceased DATE", "spread NAME" and "account NAME SPREAD [expired]".
 CREATE PROCEDURE add_fact(p numeric, fact text) LANGUAGE plpgsql AS $$
 DECLARE

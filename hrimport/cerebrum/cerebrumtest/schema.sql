@@ -119,6 +119,7 @@ CREATE TABLE account_info (
     FOREIGN KEY (entity_type, account_id) REFERENCES entity_info (entity_type, entity_id),
     FOREIGN KEY (owner_type, owner_id) REFERENCES entity_info (entity_type, entity_id)
 );
+CREATE INDEX ON account_info (owner_type, owner_id);
 CREATE TABLE account_type (
     person_id numeric(12), ou_id numeric(12), affiliation numeric(6), account_id numeric(12), priority numeric(3) NOT NULL,
     PRIMARY KEY (person_id, ou_id, affiliation, account_id), UNIQUE (person_id, priority),
@@ -177,10 +178,16 @@ END $$;
 CREATE TRIGGER announce AFTER INSERT ON events FOR EACH ROW EXECUTE FUNCTION announce('event_publisher');
 CREATE TRIGGER announce AFTER INSERT ON event_log FOR EACH ROW EXECUTE FUNCTION announce('Exchange');
 
+CREATE TABLE task_queue (
+    queue text CHECK (queue <> ''), key text CHECK (key <> ''), sub text DEFAULT '', iat timestamptz NOT NULL DEFAULT now(),
+    nbf timestamptz NOT NULL DEFAULT now(), attempts integer NOT NULL DEFAULT 0, reason text, payload jsonb,
+    PRIMARY KEY (queue, sub, key)
+);
+
 CREATE TABLE cerebrum_metainfo (name varchar(80) PRIMARY KEY, value varchar(1024) NOT NULL);
 INSERT INTO cerebrum_metainfo VALUES
     ('sqlmodule_cerebrum_database_schema_version', '0.9.23'), ('sqlmodule_changelog', '1.6'), ('sqlmodule_auditlog', '1.0'),
-    ('sqlmodule_events', '1.1'), ('sqlmodule_eventlog', '1.2'), ('sqlmodule_stedkode', '1.1');
+    ('sqlmodule_events', '1.1'), ('sqlmodule_eventlog', '1.2'), ('sqlmodule_stedkode', '1.1'), ('sqlmodule_task_queue', '1.1');
 
 INSERT INTO entity_info VALUES (nextval('entity_id_seq'), code('entity_type', 'group')), (nextval('entity_id_seq'), code('entity_type', 'account'));
 INSERT INTO account_info VALUES (code('entity_type', 'account'), 2, code('entity_type', 'group'), 1, 1, 2);

@@ -1,0 +1,188 @@
+package cerebrum_test
+
+import (
+	"testing"
+
+	"dfoimport/dfo/dfotest"
+	. "dfoimport/internal/testenv"
+)
+
+const (
+	someoneElse  = "cerebrum-may-be-someone-else:1"
+	existAlready = "cerebrum-may-exist-already:1"
+)
+
+// student adds someone from the student system.
+func (f *fixture) student(first, last, birthDate, nationalID string) string {
+	return f.AddPerson("born "+birthDate+" M", "id FS NO_BIRTHNO "+nationalID, "name FS FIRST "+first, "name FS LAST "+last,
+		"name Cached FIRST "+first, "name Cached LAST "+last, "name Cached FULL "+first+" "+last, "aff FS STUDENT/aktiv 120000 400")
+}
+
+func becomingAnother(e *employee) {
+	other := dfotest.Hire(900)
+	e.FirstName, e.LastName, e.BirthDate, e.NationalID = "Njål", "Fabelvik", other.BirthDate, other.NationalID
+	e.Main[0].Unit = 10000002
+}
+
+func TestAnIDThatPointsToSomeoneElseWritesNothing(t *testing.T) {
+	for name, c := range map[string]struct{ first, last, born string }{
+		"another birth date": {"Ingvild", "Prøvestad", "1999-09-09"},
+		"another name":       {"Njål", "Fabelvik", "1950-01-02"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			student := f.student(c.first, c.last, c.born, fnr)
+			f.after(func(e *employee) { e.Reserved = true })
+			Equal(t, "log", f.changes(), nil)
+			Equal(t, "cases", f.cases(), []string{someoneElse})
+			Contains(t, f.details(), "DFØ has Ingvild Prøvestad, born 1950-01-02", "person "+student+" is "+c.first+" "+c.last+", born "+c.born)
+			Lacks(t, f.details(), fnr)
+
+			f.after(func(e *employee) { e.NationalID = dfotest.Hire(2).NationalID })
+			Equal(t, "once HR has corrected it: persons", f.persons(), 2)
+			Equal(t, "cases", f.cases(), nil)
+		})
+	}
+}
+
+func TestTwoWhoShareAFillerAreNotOne(t *testing.T) {
+	f := newFixture(t)
+	first := f.after(func(e *employee) { e.NationalID = "11111111111" })
+	second := dfotest.Hire(2)
+	second.NationalID = "11111111111"
+	f.dfo.Put(second)
+	Equal(t, "the first", f.after(asIs), first)
+	Equal(t, "the first, who has left", f.after(leaving, "born", "id DFO_SAP DFO"), []string{"born 1950-01-02 F", "id DFO_SAP DFO_PID 1"})
+	Equal(t, "cases", f.cases(), []string{"cerebrum-may-be-someone-else:2"})
+}
+
+func TestTheHolderOfANumberStaysThemselvesThroughLife(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	f.after(func(e *employee) { e.LastName = "Gift" })
+	f.after(func(e *employee) { e.BirthDate = born.Add(400) })
+	Equal(t, "facts", f.after(func(e *employee) { e.NationalID = dfotest.Hire(2).NationalID }, "born", "name Cached FULL", "id DFO_SAP NO"),
+		[]string{"born 1951-02-06 F", "id DFO_SAP NO_BIRTHNO " + dfotest.Hire(2).NationalID, "name Cached FULL Ingvild Gift"})
+	Equal(t, "cases", f.cases(), nil)
+}
+
+func TestAReusedNumberGivesOnlyAReservationOrAnEnd(t *testing.T) {
+	f := newFixture(t)
+	f.after(func(e *employee) { e.Leader = true })
+	f.changes()
+	f.after(becomingAnother)
+	Equal(t, "log", f.changes(), nil)
+	Equal(t, "cases", f.cases(), []string{someoneElse})
+	f.after(func(e *employee) { e.Reserved = true })
+	Equal(t, "log", f.changes(), []string{"group_member:add"})
+	Equal(t, "the end", f.after(leaving, "aff", "group", "name Cached FULL"), []string{professor + " 200 ended", reservations, "name Cached FULL Ingvild Prøvestad"})
+	Equal(t, "log", f.changes(), []string{"person_aff_src:remove", "group_member:remove"})
+}
+
+func TestAReusedNumberMovesToANewPersonOnceAnswered(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	old := f.Holder(1)
+	f.after(becomingAnother)
+	Check(t, f.answer(someoneElse, ""))
+	Equal(t, "the new person", f.after(asIs, "aff", "name Cached FULL"), []string{"aff DFO_SAP ANSATT/vitenskapelig 110100 200", "name Cached FULL Njål Fabelvik"})
+	Equal(t, "the old one", f.Facts(old, "aff", "born", "id", "name Cached FULL"),
+		[]string{professor + " 200 ended", "born 1950-01-02 F", "id DFO_SAP NO_BIRTHNO " + fnr, "name Cached FULL Ingvild Prøvestad"})
+	Equal(t, "cases", f.cases(), nil)
+}
+
+func TestAnAnswerDoesNotLetAThirdPersonThrough(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	f.after(becomingAnother)
+	Check(t, f.answer(someoneElse, f.Holder(1)))
+	Equal(t, "answered", f.after(asIs, "name Cached FULL"), []string{"name Cached FULL Njål Fabelvik"})
+	third := func(e *employee) { e.FirstName, e.LastName, e.BirthDate = "Mei", "Tenkeli", born.Add(5) }
+	Equal(t, "used again", f.after(third, "name Cached FULL"), []string{"name Cached FULL Njål Fabelvik"})
+	Equal(t, "cases", f.cases(), []string{someoneElse})
+}
+
+func TestAFormerStudentIsNotMadeTwice(t *testing.T) {
+	f := newFixture(t)
+	student := f.student("Ingvild", "Provestad", "1950-01-02", "42515000084")
+	f.student("Njål", "Fabelvik", "1950-01-02", "42515000085")
+	before := f.Facts(student)
+	f.sync()
+	Equal(t, "persons", f.persons(), 2)
+	Equal(t, "cases", f.cases(), []string{existAlready})
+	Contains(t, f.details(), "person "+student+" is Ingvild Provestad")
+	Lacks(t, f.details(), "Njål")
+	Fails(t, f.answer(existAlready, "1"), "is not about person 1")
+
+	Check(t, f.answer(existAlready, student))
+	Equal(t, "the write follows", f.Holder(1), student)
+	Equal(t, "and lasts", f.after(asIs, "aff DFO"), []string{professor + " 200"})
+	Equal(t, "cases", f.cases(), nil)
+
+	f.withdraw(1)
+	f.sync()
+	Equal(t, "withdrawn", f.Facts(student), append([]string{professor + " 200 ended"}, before...))
+	Equal(t, "cases", f.cases(), []string{existAlready})
+
+	Check(t, f.answer(existAlready, ""))
+	Equal(t, "someone else after all", f.after(asIs, "aff"), []string{professor + " 200"})
+	Equal(t, "persons", f.persons(), 3)
+}
+
+func TestAColleagueWithTheSameNameAndBirthDateIsNoCandidate(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	namesake := dfotest.Hire(2)
+	namesake.BirthDate = born
+	f.dfo.Put(namesake)
+	f.sync()
+	Equal(t, "persons", f.persons(), 2)
+
+	f.after(leaving)
+	rehire := dfotest.Hire(3)
+	rehire.BirthDate = born
+	f.dfo.Put(rehire)
+	f.sync()
+	Equal(t, "one who has left is", f.cases(), []string{"cerebrum-may-exist-already:3"})
+}
+
+func TestADifferentPersonIsCreatedWithoutTheContestedID(t *testing.T) {
+	f := newFixture(t)
+	student := f.student("Njål", "Fabelvik", "1999-09-09", fnr)
+	before := f.Facts(student)
+	f.sync()
+	Check(t, f.answer(someoneElse, ""))
+	Equal(t, "the hire", f.after(asIs, "aff", "id"), []string{professor + " 200", "id DFO_SAP DFO_PID 1"})
+	Equal(t, "the student", f.Facts(student), before)
+	Equal(t, "HR still has an id to correct", f.cases(), []string{"cerebrum-id-taken:NO_BIRTHNO"})
+
+	f.withdraw(1)
+	Equal(t, "withdrawn", f.cases(), []string{"cerebrum-ids-conflict:1"})
+	Check(t, f.answer("cerebrum-ids-conflict:1", ""))
+	Equal(t, "saying that they differ takes no number away", f.after(asIs, "aff"), []string{professor + " 200"})
+}
+
+func TestAnEmptiedIDGoesToItsOwner(t *testing.T) {
+	for _, empty := range []string{`""`, "null"} {
+		t.Run(empty, func(t *testing.T) {
+			f := newFixture(t)
+			owner := dfotest.Hire(2)
+			f.after(func(e *employee) { e.NationalID, e.Passport = owner.NationalID, "X1" })
+			f.dfo.Put(owner)
+			f.dfo.Change(1, func(e *employee) { e.Raw = map[string]string{"fnr": empty, "annenId": empty} })
+			f.fetch()
+			Check(t, f.drain())
+			f.retry()
+			Equal(t, "ids", f.Facts(f.Holder(1), "id"), []string{"id DFO_SAP DFO_PID 1"})
+			Equal(t, "the owner's", f.Facts(f.Holder(2), "id DFO_SAP NO"), []string{"id DFO_SAP NO_BIRTHNO " + owner.NationalID})
+		})
+	}
+}
+
+func TestWhatDFOHasNeverToldUsStays(t *testing.T) {
+	f := newFixture(t)
+	inherited := []string{"id DFO_SAP NO_BIRTHNO " + fnr, "id DFO_SAP PASSNR SE-X1", "phone DFO_SAP PHONE 1 +4722999999"}
+	f.AddPerson(append(inherited, "id DFO_SAP DFO_PID 1", professor+" 200")...)
+	stripped := func(e *employee) { e.Raw = map[string]string{"fnr": "", "annenId": "", "telefonnummer": `"ring meg"`} }
+	Equal(t, "facts", f.after(stripped, "id DFO_SAP NO", "id DFO_SAP PASS", "phone"), inherited)
+}
