@@ -214,3 +214,10 @@ func (s *site) gate(employee id) *gate {
 	})
 	return g
 }
+
+// fetch imports employees as the command does, and returns the outcomes.
+func (s *site) fetch(ids ...id) string {
+	summary, err := s.Import(s.t.Context(), quietly, ids, false)
+	Equal(s.t, "error", fmt.Sprint(err), "<nil>")
+	return summary.String()
+}

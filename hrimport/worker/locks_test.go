@@ -1,0 +1,99 @@
+package worker_test
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"dfoimport/dfo/dfotest"
+	. "dfoimport/internal/testenv"
+	"dfoimport/orgreg/orgregtest"
+)
+
+// stallCommits makes each transaction that stores a record wait just before it commits, until resume is called.
+func (s *site) stallCommits() (resume func()) {
+	Exec(s.t, s.database, `
+		CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(7); RETURN NULL; END';
+		CREATE CONSTRAINT TRIGGER stall AFTER INSERT ON versions INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION stall()`)
+	holder := Must(Connect(s.t, s.database).Conn(s.t.Context()))(s.t)
+	Must(holder.ExecContext(s.t.Context(), `SELECT pg_advisory_lock(7)`))(s.t)
+	return func() {
+		Must(holder.ExecContext(s.t.Context(), `SELECT pg_advisory_unlock(7)`))(s.t)
+		Check(s.t, holder.Close())
+	}
+}
+
+func (s *site) waitingForLocks() int {
+	return Query[int](s.t, s.database, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`)[0]
+}
+
+func TestTwoCommitsCannotBothTakeTheLastOfTheLimit(t *testing.T) {
+	s := newSite(t, 51)
+	s.sync()
+	s.dfo.Remove(span(1, 51)...)
+	s.fetch(span(1, 49)...)
+
+	resume := s.stallCommits()
+	var both sync.WaitGroup
+	for i, employee := range []id{50, 51} {
+		// Orgreg is down, since storing its list would wait for the first commit too.
+		s.orgreg.Down.Store(true)
+		both.Go(func() { s.fetch(employee) })
+		Eventually(t, "the commit waits", func() bool { return s.waitingForLocks() == i+1 })
+	}
+	resume()
+	both.Wait()
+	Equal(t, "held", s.status().Held, 1)
+}
+
+func TestAPersonIsCountedOnce(t *testing.T) {
+	s := newSite(t, 50)
+	s.sync()
+	for _, days := range []int{3, 2} {
+		for _, employee := range span(1, 50) {
+			s.dfo.Change(employee, ending(today.Add(days)))
+		}
+		Equal(t, "outcomes", s.fetch(span(1, 50)...), "50 changed")
+	}
+}
+
+func TestAChangeInOrgregWaitsForTheCommitsUnderWay(t *testing.T) {
+	s := newSite(t, 0)
+	s.sync()
+	s.dfo.Put(dfotest.Hire(1))
+	resume := s.stallCommits()
+	var both sync.WaitGroup
+	both.Go(func() { s.fetch(1) })
+	Eventually(t, "the commit waits", func() bool { return s.waitingForLocks() == 1 })
+
+	units := orgregtest.Units()
+	units[0].Stedkode = "190000"
+	s.orgreg.Set(units)
+	var refreshed atomic.Bool
+	both.Go(func() {
+		s.fetch()
+		refreshed.Store(true)
+	})
+	Eventually(t, "the new list waits, or is stored", func() bool { return s.waitingForLocks() == 2 || refreshed.Load() })
+	resume()
+	both.Wait()
+	Equal(t, "the person who was stored with the old stedkode is to be fetched again", s.status().Pending, 1)
+}
+
+func TestALeaseIsRenewedWhileItsFetchLasts(t *testing.T) {
+	s := newSite(t, 1)
+	gate := s.gate(1)
+	s.start()
+	s.announce(1)
+	<-gate.arrived
+	lease := func() (ticket int64, until time.Time) {
+		const job = ` FROM work WHERE kind = 'dfo:ansatte'`
+		return Query[int64](t, s.database, `SELECT lease`+job)[0], Query[time.Time](t, s.database, `SELECT lease_until`+job)[0]
+	}
+	firstTicket, firstEnd := lease()
+	Eventually(t, "the lease is extended", func() bool { _, end := lease(); return end.After(firstEnd) })
+	ticket, _ := lease()
+	Equal(t, "by the fetch that has it", ticket, firstTicket)
+	gate.open()
+}
