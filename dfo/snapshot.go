@@ -81,6 +81,15 @@ func (s *Snapshot) WithdrawsPassport() bool {
 	return ok && passport == ""
 }
 
+// WithdrawsReservation reports whether DFØ says that the employee may be published.
+func (s *Snapshot) WithdrawsReservation() bool {
+	if s.IsGone() || s.person().Reserved.IsEmpty() {
+		return false
+	}
+	reserved, ok := s.person().Reserved.Bool()
+	return ok && !reserved
+}
+
 // Masked returns the snapshot with national ids and passport numbers hidden.
 func (s *Snapshot) Masked() *Snapshot {
 	hide := func(value *lenient.Value) {

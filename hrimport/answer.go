@@ -11,6 +11,8 @@ type Answer struct {
 	Employee intermediate.ID `json:"id"`
 	Person   int64           `json:"person_id"`
 	Same     bool            `json:"same"`
+	// Withdrawn answers are kept, since what was written on their word must be looked at again.
+	Withdrawn bool `json:"withdrawn"`
 	// About is who DFØ said that the employee was, at the time.
 	About intermediate.Identity `json:"-"`
 	By    string                `json:"by"`
@@ -18,8 +20,8 @@ type Answer struct {
 	At    time.Time             `json:"at"`
 }
 
-// HoldsFor reports whether the record is still about the same human being. An answer must not let yet another
+// HoldsFor reports whether the answer stands, and the record is still about the same human being. An answer must not let yet another
 // one through, if the employee number is used again.
 func (a Answer) HoldsFor(record *intermediate.Record) bool {
-	return !a.About.ContradictsSharedNumber(record.Identity())
+	return !a.Withdrawn && !a.About.ContradictsSharedNumber(record.Identity())
 }

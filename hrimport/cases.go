@@ -19,6 +19,7 @@ const (
 	IDsConflict        Cause = "cerebrum-ids-conflict"
 	TwoEmployeeNumbers Cause = "cerebrum-two-employee-numbers"
 	MayBeSomeoneElse   Cause = "cerebrum-may-be-someone-else"
+	AnswerWithdrawn    Cause = "cerebrum-answer-withdrawn"
 	MayExistAlready    Cause = "cerebrum-may-exist-already"
 	UnreadableRecord   Cause = "cerebrum-unreadable-record"
 	PersonLocked       Cause = "cerebrum-person-locked"
@@ -74,6 +75,8 @@ var advice = []Advice{
 		"If the id is wrong, have HR correct it. Otherwise find out who this is, and say so with `dfoimport cases answer`."},
 	{MayExistAlready, "Cerebrum has someone with this birth date and nearly this name, so the employee is not created.", Operator,
 		"Find out whether it is the same person, and say so with `dfoimport cases answer`."},
+	{AnswerWithdrawn, "The answer that told these persons apart is withdrawn, so nothing is written.", Operator,
+		"Say which of them the employee is with `dfoimport cases answer`."},
 	{IDsConflict, "The employee's ids point to more than one person in Cerebrum, so nothing is written.", Cerebrum,
 		"Join the persons, or correct the wrong id. To go on meanwhile, say who the employee is with `dfoimport cases answer`."},
 	{TwoEmployeeNumbers, "The person in Cerebrum already has another employee number that is active.", HR,

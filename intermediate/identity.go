@@ -53,13 +53,16 @@ func (i Identity) ContradictsSharedID(other Identity) bool {
 }
 
 // ContradictsSharedNumber is for two who have the same employee number. People marry, and HR corrects birth
-// dates and ids, so only another birth date together with another name is a sign of someone else. Even those
-// two are not, if an id and a part of the name stay the same.
+// dates and ids, so only another birth date together with another name is a sign of someone else. While an id
+// stays the same, a part of the name is enough.
 func (i Identity) ContradictsSharedNumber(other Identity) bool {
-	if !i.hasOtherBirthDate(other) || !i.canCompareNames(other) || i.hasNameLike(other) {
+	if !i.hasOtherBirthDate(other) || !i.canCompareNames(other) {
 		return false
 	}
-	return !i.sharesID(other) || !i.sharesNamePart(other)
+	if i.sharesID(other) {
+		return !i.hasNameLike(other) && !i.sharesNamePart(other)
+	}
+	return !i.anyNames(other, nameParts.agreesWith)
 }
 
 // Resembles is for two whom no id links. The same birth date and nearly the same name make it worth asking.

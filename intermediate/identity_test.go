@@ -36,6 +36,7 @@ func TestIsThisTheSamePerson(t *testing.T) {
 		"a corrected birth date":      {identity("Åse Marie Prøvestad", otherDay), verdicts{DoubtByID: true}},
 		"both, but the same id":       {identity("Åse Fabelvik", otherDay, "id"), verdicts{DoubtByID: true}},
 		"both, and another id":        {identity("Åse Fabelvik", otherDay, "other"), verdicts{true, true, false}},
+		"nearly the name, no more":    {identity("Åsa Marie Prøvestadt", otherDay, "other"), verdicts{true, true, false}},
 		"a stranger with the same id": {identity("Njål Fabelvik", otherDay, "id"), verdicts{true, true, false}},
 		"no name":                     {identity("", otherDay), verdicts{DoubtByID: true}},
 		"no birth date":               {identity("Åse Marie Prøvestad", ""), verdicts{}},

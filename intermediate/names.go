@@ -40,21 +40,21 @@ func partsOf(name string) nameParts { return strings.Fields(FoldName(name)) }
 // countShared does not count initials.
 func (n nameParts) countShared(other nameParts) int {
 	count := 0
-	for _, part := range n {
-		if len(part) > 1 && slices.Contains(other, part) {
+	for i, part := range n {
+		if len(part) > 1 && slices.Index(n, part) == i && slices.Contains(other, part) {
 			count++
 		}
 	}
 	return count
 }
 
-// resembles allows two typing errors, another order, and a middle name more or less.
+// agreesWith allows another order, and a middle name more or less.
+func (n nameParts) agreesWith(other nameParts) bool {
+	shorter := min(len(n), len(other))
+	return slices.Equal(n, other) || (shorter > 1 && n.countShared(other) >= shorter)
+}
+
+// resembles also allows two typing errors.
 func (n nameParts) resembles(other nameParts) bool {
-	if len(n) > len(other) {
-		return other.resembles(n)
-	}
-	if len(n) > 1 && n.countShared(other) == len(n) {
-		return true
-	}
-	return levenshtein.ComputeDistance(strings.Join(n, ""), strings.Join(other, "")) <= 2
+	return n.agreesWith(other) || levenshtein.ComputeDistance(strings.Join(n, ""), strings.Join(other, "")) <= 2
 }

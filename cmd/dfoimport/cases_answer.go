@@ -111,6 +111,9 @@ A person whom the employee was answered to be gets back the values that they had
 }
 
 func describeAnswer(answer hrimport.Answer) string {
+	if answer.Withdrawn {
+		return fmt.Sprint("withdrawn, about person ", answer.Person)
+	}
 	if answer.Same {
 		return fmt.Sprint("is person ", answer.Person)
 	}

@@ -131,8 +131,9 @@ func findNamesakes(
 			}
 		}
 	}
-	for _, persons := range namesakes {
+	for id, persons := range namesakes {
 		slices.Sort(persons)
+		namesakes[id] = slices.Compact(persons)
 	}
 	return namesakes, nil
 }

@@ -9,6 +9,7 @@ import (
 
 const (
 	someoneElse  = "cerebrum-may-be-someone-else:1"
+	withdrawn    = "cerebrum-answer-withdrawn:1"
 	existAlready = "cerebrum-may-exist-already:1"
 )
 
@@ -157,9 +158,52 @@ func TestADifferentPersonIsCreatedWithoutTheContestedID(t *testing.T) {
 	Equal(t, "HR still has an id to correct", f.cases(), []string{"cerebrum-id-taken:NO_BIRTHNO"})
 
 	f.withdraw(1)
-	Equal(t, "withdrawn", f.cases(), []string{"cerebrum-ids-conflict:1"})
-	Check(t, f.answer("cerebrum-ids-conflict:1", ""))
-	Equal(t, "saying that they differ takes no number away", f.after(asIs, "aff"), []string{professor + " 200"})
+	Equal(t, "withdrawn", f.cases(), []string{withdrawn})
+	Fails(t, f.answer(withdrawn, ""), "has the employee number now")
+	Check(t, f.answer(withdrawn, f.Holder(1)))
+	Equal(t, "answered again", f.after(asIs, "aff"), []string{professor + " 200"})
+}
+
+func TestWithdrawingGivesALeaverTheirNameBack(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	shown := []string{"born", "id", "name"}
+	before := f.after(leaving, shown...)
+	f.after(func(e *employee) { becomingAnother(e); e.Raw = nil })
+	Check(t, f.answer(someoneElse, f.Holder(1)))
+	f.withdraw(1)
+	Equal(t, "facts", f.after(asIs, shown...), before)
+	Equal(t, "cases", f.cases(), []string{someoneElse})
+}
+
+func TestANumberThatWasTakenByMistakeCanGoBack(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	old := f.Holder(1)
+	f.after(becomingAnother)
+	Check(t, f.answer(someoneElse, ""))
+	mistake := f.Holder(1)
+	f.withdraw(1)
+	Check(t, f.answer(withdrawn, old))
+	Equal(t, "the holder", f.Holder(1), old)
+	Equal(t, "the person that was made", f.Facts(mistake, "aff"), []string{"aff DFO_SAP ANSATT/vitenskapelig 110100 200 ended"})
+}
+
+func TestACandidateIsFoundByAnyOfTheirNames(t *testing.T) {
+	f := newFixture(t)
+	f.AddPerson("name FS FIRST Ingvild", "name FS LAST Prøvestad", "name Cached FULL Inga Skisseberg")
+	f.sync()
+	Equal(t, "cases", f.cases(), []string{existAlready})
+}
+
+func TestACaseHoldsUpNoPartOfAnEnd(t *testing.T) {
+	f := newFixture(t)
+	f.after(func(e *employee) { e.Leader, e.Secondary = true, []dfotest.Job{secondary(5, 10000002)} })
+	taken := dfotest.Hire(2).NationalID
+	f.AddPerson("id FS NO_BIRTHNO " + taken)
+	Equal(t, "facts", f.after(func(e *employee) { e.NationalID, e.Leader, e.Secondary = taken, false, nil }, "aff", "group"),
+		[]string{"aff DFO_SAP ANSATT/tekadm 110100 205 ended", professor + " 200"})
+	Equal(t, "but a move waits whole", f.after(at(10000003), "aff DFO_SAP ANSATT/v"), []string{professor + " 200"})
 }
 
 func TestAnEmptiedIDGoesToItsOwner(t *testing.T) {
@@ -181,8 +225,10 @@ func TestAnEmptiedIDGoesToItsOwner(t *testing.T) {
 
 func TestWhatDFOHasNeverToldUsStays(t *testing.T) {
 	f := newFixture(t)
-	inherited := []string{"id DFO_SAP NO_BIRTHNO " + fnr, "id DFO_SAP PASSNR SE-X1", "phone DFO_SAP PHONE 1 +4722999999"}
+	inherited := []string{reservations, "id DFO_SAP NO_BIRTHNO " + fnr, "id DFO_SAP PASSNR SE-X1", "phone DFO_SAP PHONE 1 +4722999999"}
 	f.AddPerson(append(inherited, "id DFO_SAP DFO_PID 1", professor+" 200")...)
-	stripped := func(e *employee) { e.Raw = map[string]string{"fnr": "", "annenId": "", "telefonnummer": `"ring meg"`} }
-	Equal(t, "facts", f.after(stripped, "id DFO_SAP NO", "id DFO_SAP PASS", "phone"), inherited)
+	stripped := func(e *employee) {
+		e.Raw = map[string]string{"fnr": "", "annenId": "", "reservasjonPublisering": "null", "telefonnummer": `"ring meg"`}
+	}
+	Equal(t, "facts", f.after(stripped, "group", "id DFO_SAP NO", "id DFO_SAP PASS", "phone"), inherited)
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"time"
 
 	"dfoimport/hrimport"
@@ -122,11 +124,24 @@ func (w *Writer) write(ctx context.Context, tx *tables.Tx, cutover plan.Cutover,
 		return nil, err
 	}
 
-	apply := func(jobs []*job) error { return tx.Apply(ctx, plansOf(jobs)) }
-	err = postgres.Isolate(written, apply, func(j *job, refusal error) error {
+	return written, apply(ctx, tx, planner, written)
+}
+
+// apply lets a person whom the database refuses, or whose rows are locked, fail alone.
+func apply(ctx context.Context, tx *tables.Tx, planner plan.Planner, jobs []*job) error {
+	applyAll := func(jobs []*job) error { return tx.Apply(ctx, plansOf(jobs)) }
+	err := applyAll(jobs)
+	if !postgres.IsRefusal(err) {
+		return err
+	}
+	// Halving the batch takes a wait for each lock, so first find those that can be seen.
+	if err := blockLocked(ctx, tx, planner, jobs); err != nil {
+		return err
+	}
+	return postgres.Isolate(jobs, applyAll, func(j *job, refusal error) error {
 		// A reservation or an end of access may not need the rows that were refused.
 		j.decision = planner.Block(j.employee(), refusalCase(j, refusal))
-		err := apply([]*job{j})
+		err := applyAll([]*job{j})
 		if postgres.IsRefusal(err) {
 			j.decision.Plan = nil
 			j.decision.Trail = nil
@@ -134,7 +149,21 @@ func (w *Writer) write(ctx context.Context, tx *tables.Tx, cutover plan.Cutover,
 		}
 		return err
 	})
-	return written, err
+}
+
+func blockLocked(ctx context.Context, tx *tables.Tx, planner plan.Planner, jobs []*job) error {
+	byPerson := map[int64]*job{}
+	for _, j := range jobs {
+		if planned := j.decision.Plan; planned != nil && (len(planned.Changes) > 0 || len(planned.Confirm) > 0) {
+			byPerson[planned.Person.ID] = j
+		}
+	}
+	locked, err := tx.Locked(ctx, slices.Collect(maps.Keys(byPerson)))
+	for _, person := range locked {
+		j := byPerson[person]
+		j.decision = planner.Block(j.employee(), refusalCase(j, postgres.ErrLocked))
+	}
+	return err
 }
 
 func plansOf(jobs []*job) []*plan.Plan {

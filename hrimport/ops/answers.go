@@ -85,6 +85,7 @@ func (s *Service) findQuestion(ctx context.Context, request AnswerRequest) (stor
 	case len(open.Affected) > 1:
 		err = refuse(Conflict, "%s is about several employees, so one answer cannot settle it. %s", open.Name, open.Remedy)
 	case request.Same == 0:
+		err = s.requireNoHolderAmong(ctx, employee)
 	case !slices.Contains(employee.Persons, request.Same):
 		named := strings.Trim(fmt.Sprint([]int64(employee.Persons)), "[]")
 		err = refuse(Invalid, "%s is not about person %d, but about %s", open.Name, request.Same, named)
@@ -94,20 +95,37 @@ func (s *Service) findQuestion(ctx context.Context, request AnswerRequest) (stor
 	return employee, err
 }
 
-// WithdrawAnswers forgets the answers about an employee. A person whom they were answered to be gets back
+// requireNoHolderAmong keeps "these are different people" from being taken to mean that the employee is none
+// of them. That would take the number, and so the access, from the one who has it.
+func (s *Service) requireNoHolderAmong(ctx context.Context, employee store.Affected) error {
+	if len(employee.Persons) == 1 {
+		return nil
+	}
+	holder, err := s.Writer.Holder(ctx, employee.ID)
+	if err != nil {
+		return err
+	}
+	if holder != nil && slices.Contains(employee.Persons, holder.ID) {
+		return refuse(Conflict, "person %d has the employee number now, so say which of the persons the employee is", holder.ID)
+	}
+	return nil
+}
+
+// WithdrawAnswers takes back the answers about an employee. A person whom they were answered to be gets back
 // what they had, and the case opens again.
 func (s *Service) WithdrawAnswers(ctx context.Context, employee intermediate.ID, dryRun bool) (Answered, error) {
 	answers, err := s.Store.Answers(ctx, []intermediate.ID{employee})
 	if err != nil {
 		return Answered{}, err
 	}
+	answers = slices.DeleteFunc(answers, func(a hrimport.Answer) bool { return a.Withdrawn })
 	if len(answers) == 0 {
 		return Answered{}, refuse(NotFound, "nothing has been answered about employee %s", employee)
 	}
 	if dryRun {
 		return Answered{Answers: answers}, nil
 	}
-	if err := s.Store.DeleteAnswers(ctx, employee); err != nil {
+	if err := s.Store.WithdrawAnswers(ctx, employee); err != nil {
 		return Answered{}, err
 	}
 	return s.writeAnswered(ctx, employee, answers)

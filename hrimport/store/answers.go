@@ -17,15 +17,15 @@ import (
 // Answers returns those about some employees or, with no ids, all.
 func (s *Store) Answers(ctx context.Context, ids []intermediate.ID) ([]hrimport.Answer, error) {
 	type row struct {
-		Employee intermediate.ID
-		Person   int64
-		Same     bool
-		About    []byte
-		By, Why  string
-		At       time.Time
+		Employee        intermediate.ID
+		Person          int64
+		Same, Withdrawn bool
+		About           []byte
+		By, Why         string
+		At              time.Time
 	}
 	rows, err := postgres.Select[row](ctx, s.db, `
-		SELECT employee, entity_id AS person, same, about, answered_by AS by, why, answered_at AS at FROM answers
+		SELECT employee, entity_id AS person, same, withdrawn, about, answered_by AS by, why, answered_at AS at FROM answers
 		WHERE $1::bigint[] IS NULL OR employee = ANY ($1) ORDER BY employee, entity_id`, pq.Array(ids))
 	if err != nil {
 		return nil, fmt.Errorf("read answers: %w", err)
@@ -33,6 +33,7 @@ func (s *Store) Answers(ctx context.Context, ids []intermediate.ID) ([]hrimport.
 	var answers []hrimport.Answer
 	for _, row := range rows {
 		answer := hrimport.Answer{Employee: row.Employee, Person: row.Person, Same: row.Same, By: row.By, Why: row.Why, At: row.At}
+		answer.Withdrawn = row.Withdrawn
 		// One that cannot be read counts as not given, so its case opens again.
 		if json.Unmarshal(row.About, &answer.About) == nil {
 			answers = append(answers, answer)
@@ -57,7 +58,7 @@ func (s *Store) SaveAnswers(ctx context.Context, employee intermediate.ID, answe
 			SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bool[], $4::text[], $5::text[], $6::text[])
 			ON CONFLICT (employee, entity_id) DO UPDATE SET
 				same = excluded.same, about = excluded.about, answered_by = excluded.answered_by, why = excluded.why,
-				answered_at = now()`)
+				answered_at = now(), withdrawn = false`)
 		if err != nil {
 			return err
 		}
@@ -66,10 +67,10 @@ func (s *Store) SaveAnswers(ctx context.Context, employee intermediate.ID, answe
 	return failed("save an answer", err)
 }
 
-// DeleteAnswers forgets the answers about an employee, who is then written again.
-func (s *Store) DeleteAnswers(ctx context.Context, employee intermediate.ID) error {
+// WithdrawAnswers marks the answers about an employee, who is then written again.
+func (s *Store) WithdrawAnswers(ctx context.Context, employee intermediate.ID) error {
 	err := s.transact(ctx, func(tx *sqlx.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM answers WHERE employee = $1`, employee); err != nil {
+		if _, err := tx.ExecContext(ctx, `UPDATE answers SET withdrawn = true WHERE employee = $1`, employee); err != nil {
 			return err
 		}
 		return queueWrites(ctx, tx, []intermediate.ID{employee}, 0)

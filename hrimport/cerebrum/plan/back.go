@@ -50,7 +50,7 @@ func (p Planner) mayRestore(value overwritten, active bool) bool {
 
 // stateBeforeAnswer is for an answer that is withdrawn. The person gets back what they had before it.
 func (p Planner) stateBeforeAnswer(e Employee, person *Person, before *earlierState) target {
-	wanted := target{ids: withoutOurIDs(person), values: values{}}
+	wanted := target{ids: withoutOurIDs(person), values: values{}, display: before.Display}
 	maps.Copy(wanted.ids, before.IDs)
 	for _, value := range before.Values {
 		wanted.values[value.Slot] = value.Value

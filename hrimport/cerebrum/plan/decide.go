@@ -53,7 +53,7 @@ type Planner struct {
 
 // Decide finds the employee's person, and plans the difference between that person and the record.
 func (p Planner) Decide(e Employee) Decision {
-	holder := p.Directory.holder(e.Record.ID)
+	holder := p.Directory.Holder(e.Record.ID)
 	switch {
 	case e.Undo:
 		return p.undo(e, holder)
@@ -83,12 +83,13 @@ func (p Planner) decideForHolder(e Employee, holder *Person) Decision {
 	if e.isAnsweredToBe(holder.ID) {
 		return p.write(e, holder, history)
 	}
-	_, answeredOther := e.answerAbout(holder.ID)
-	inDoubt := holder.Identity().ContradictsSharedNumber(e.Record.Identity())
-	if answeredOther && (inDoubt || p.Directory.answeredPerson(e) != nil) {
+	if _, answeredOther := e.answerAbout(holder.ID); answeredOther {
 		return p.takeNumberFrom(e, holder)
 	}
-	if inDoubt {
+	if others := p.Directory.noLongerRuledOut(e, holder); len(others) > 0 {
+		return p.block(e, holder, history, p.question(hrimport.AnswerWithdrawn, e, append(others, holder.ID)))
+	}
+	if holder.Identity().ContradictsSharedNumber(e.Record.Identity()) {
 		return p.block(e, holder, history, p.doubt(e, "has this employee number", holder.ID))
 	}
 	if persons := p.Directory.pointedTo(e); len(persons) > 1 && p.isActive(e, holder) {
@@ -106,7 +107,7 @@ func (p Planner) takeNumberFrom(e Employee, holder *Person) Decision {
 }
 
 func wasWithdrawn(e Employee, holder *Person) bool {
-	return !slices.ContainsFunc(e.Answers, func(a hrimport.Answer) bool { return a.Person == holder.ID && a.Same })
+	return slices.ContainsFunc(e.Answers, func(a hrimport.Answer) bool { return a.Person == holder.ID && a.Withdrawn })
 }
 
 // decideForNewcomer is for an employee whose number nobody in Cerebrum has.
@@ -174,16 +175,9 @@ func (p Planner) write(e Employee, person *Person, history *trail) Decision {
 	return decision
 }
 
-// block writes only what no case may hold up: a reservation, and the end of a leaver's access.
+// block writes only what no case may hold up: a reservation, and an end of access.
 func (p Planner) block(e Employee, holder *Person, history *trail, why hrimport.Case) Decision {
-	wanted := asIs(holder)
-	p.reserve(wanted, e.Record)
-	if !p.isActive(e, holder) {
-		wanted.affiliations = p.unexplained(e.Record, holder, history)
-		wanted.values.copyFrom(nil, p.Site.isLeadership)
-		wanted.retire = p.retiredAffiliations(e, holder, wanted)
-	}
-	plan := p.Site.plan(holder, wanted)
+	plan := p.Site.plan(holder, p.blockedTarget(e, holder, history))
 	plan.Confirm = nil
 	plan.Groups = plan.joinedGroups()
 	history.note(plan)
@@ -198,7 +192,7 @@ func (p Planner) block(e Employee, holder *Person, history *trail, why hrimport.
 
 // Block is the decision for an employee whose plan Cerebrum's database has refused.
 func (p Planner) Block(e Employee, why hrimport.Case) Decision {
-	holder := p.Directory.holder(e.Record.ID)
+	holder := p.Directory.Holder(e.Record.ID)
 	if holder == nil {
 		return conflict(why)
 	}

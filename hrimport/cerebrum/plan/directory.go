@@ -74,8 +74,8 @@ func (d *Directory) MayBeNew(e Employee) bool {
 	return len(d.pointedTo(e)) == 0
 }
 
-// holder returns the person who has the employee number, or nil.
-func (d *Directory) holder(id intermediate.ID) *Person {
+// Holder returns the person who has the employee number, or nil.
+func (d *Directory) Holder(id intermediate.ID) *Person {
 	numbered := d.Holders[ExternalID{EmployeeNumber, id.String()}]
 	for _, person := range numbered {
 		if len(numbered) == 1 || d.People[person].Number() == id.String() {
@@ -109,6 +109,17 @@ func (d *Directory) candidates(e Employee) []int64 {
 		}
 	}
 	return candidates
+}
+
+// noLongerRuledOut returns the persons whom the employee was answered not to be, until that was withdrawn.
+func (d *Directory) noLongerRuledOut(e Employee, holder *Person) []int64 {
+	var persons []int64
+	for _, answer := range e.Answers {
+		if answer.Withdrawn && !answer.Same && answer.Person != holder.ID && d.People[answer.Person] != nil {
+			persons = append(persons, answer.Person)
+		}
+	}
+	return persons
 }
 
 // answeredPerson returns the one whom an operator has said that the employee is, or nil.

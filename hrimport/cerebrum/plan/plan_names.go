@@ -14,8 +14,10 @@ func (p *Plan) planNames() {
 	if !p.setNames(names, OurSource, ours, FirstName, LastName) {
 		return
 	}
-	// If no source has a whole name, the one on display stays.
 	cached, _ := cachedNames(names, p.site.Settings.NameOrder)
+	if cached == nil {
+		cached = p.target.display
+	}
 	if cached != nil && p.setNames(names, CachedSource, cached, FullName, FirstName, LastName) {
 		p.noteMailboxes(p.Person.unexpiredAccounts()...)
 	}

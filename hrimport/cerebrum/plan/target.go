@@ -21,6 +21,8 @@ type target struct {
 	affiliations []Affiliation
 	// retire and revive are the legacy source's.
 	retire, revive []Place
+	// display is the name on display if no source has one. With nil, the present one stays.
+	display nameRows
 }
 
 // asIs is the target that a person already meets.
@@ -55,7 +57,33 @@ func (p Planner) recordTarget(e Employee, person *Person, history *trail) (targe
 
 	wanted.ids = p.Site.Settings.ExternalIDs(e.Record)
 	removeEmptiedIDs(wanted, e, person)
+	p.keepUnstatedReservation(wanted, e, person)
 	return wanted, append(cases, p.spareOthersIDs(wanted, e, person)...)
+}
+
+// blockedTarget adds a reservation, and ends what the record has ended. It starts nothing, and so it leaves an
+// active person the affiliations that are to be replaced.
+func (p Planner) blockedTarget(e Employee, person *Person, history *trail) target {
+	wanted := asIs(person)
+	p.reserve(wanted, e.Record)
+	unexplained := p.unexplained(e.Record, person, history)
+	if !p.isActive(e, person) {
+		wanted.affiliations = unexplained
+		wanted.values.copyFrom(nil, p.Site.isLeadership)
+		wanted.retire = p.retiredAffiliations(e, person, wanted)
+		return wanted
+	}
+
+	if len(e.Record.LeaderOf) == 0 && len(e.Record.Problems) == 0 {
+		wanted.values.copyFrom(nil, p.Site.isLeadership)
+	}
+	writable, unwritable := p.Site.affiliationsOf(e.Record)
+	hasAll := !slices.ContainsFunc(writable, func(a Affiliation) bool { return !wanted.wants(a.Place) })
+	if hasAll && len(unwritable) == 0 {
+		staying := target{affiliations: slices.Concat(writable, unexplained)}
+		wanted.affiliations = slices.DeleteFunc(wanted.affiliations, func(a Affiliation) bool { return !staying.wants(a.Place) })
+	}
+	return wanted
 }
 
 // unexplained returns the live affiliations that the record's gap may be hiding the reason for.

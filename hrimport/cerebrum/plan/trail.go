@@ -35,6 +35,7 @@ type overwritten struct {
 type earlierState struct {
 	Values       []earlierValue       `json:"values"`
 	IDs          map[string]string    `json:"ids"`
+	Display      nameRows             `json:"display"`
 	Affiliations []earlierAffiliation `json:"affiliations"`
 }
 
@@ -87,7 +88,12 @@ func (t *trail) noteValue(d difference) {
 }
 
 func stateOf(p *Person) *earlierState {
-	state := &earlierState{IDs: map[string]string{}}
+	state := &earlierState{IDs: map[string]string{}, Display: nameRows{}}
+	for key, name := range p.Names {
+		if key.Source == CachedSource {
+			state.Display[key.Kind] = name
+		}
+	}
 	for _, d := range (values{}).differences(p.values()) {
 		state.Values = append(state.Values, earlierValue{d.slot, d.new})
 	}

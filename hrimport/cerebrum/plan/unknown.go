@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"dfoimport/dfo"
 	"dfoimport/intermediate"
 )
@@ -16,6 +18,18 @@ func (p Planner) keepUnknownValues(wanted target, record *intermediate.Record, p
 		followsMainJob := key.Name == WorkTitle || p.Site.isLeadership(key)
 		return isEmpty && (field.IsUnknownIn(record) || (hiddenJob && followsMainJob))
 	})
+}
+
+// keepUnstatedReservation ends an active person's reservation only if DFØ says so.
+func (p Planner) keepUnstatedReservation(wanted target, e Employee, person *Person) {
+	group := p.Site.Settings.ReservationGroup
+	if e.Record.Reserved || !p.isActive(e, person) || !slices.Contains(person.Groups, string(group)) {
+		return
+	}
+	source, err := dfo.DecodeSnapshot(e.Source)
+	if err != nil || !source.WithdrawsReservation() {
+		wanted.values[groupSlot(group)] = member
+	}
 }
 
 // origin returns the field in DFØ that a slot comes from, and whether the record has no value for it.
@@ -39,8 +53,6 @@ func (s *Site) origin(key slot, record *intermediate.Record) (field dfo.Field, i
 		return dfo.PositionCode, record.Titles.Work == intermediate.Title{}
 	case s.isLeadership(key):
 		return dfo.Leader, len(record.LeaderOf) == 0
-	case key == groupSlot(s.Settings.ReservationGroup):
-		return dfo.Reserved, !record.Reserved
 	}
 	return "", false
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lib/pq"
+
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/internal/postgres"
 )
@@ -35,6 +37,27 @@ func (t *Tx) Apply(ctx context.Context, plans []*plan.Plan) error {
 		return errors.Join(errors.New("take back a refused write"), rollbackErr)
 	}
 	return err
+}
+
+// lockable are the tables whose rows a write updates, with their columns for the person.
+var lockable = map[string]string{
+	"person_info": "person_id", "person_name": "person_id", "person_affiliation_source": "person_id",
+	"account_type": "person_id", "entity_external_id": "entity_id", "entity_language_name": "entity_id",
+}
+
+// Locked returns those of the persons on whose rows another transaction holds a lock.
+func (t *Tx) Locked(ctx context.Context, persons []int64) ([]int64, error) {
+	var locked []int64
+	for table, person := range lockable {
+		found, err := postgres.Select[int64](ctx, t.tx, fmt.Sprintf(`
+			WITH free AS MATERIALIZED (SELECT %[2]s FROM %[1]s WHERE %[2]s = ANY ($1) FOR NO KEY UPDATE SKIP LOCKED)
+			SELECT %[2]s FROM %[1]s WHERE %[2]s = ANY ($1) EXCEPT ALL SELECT * FROM free`, table, person), pq.Int64Array(persons))
+		if err != nil {
+			return nil, fmt.Errorf("look for locked persons: %w", err)
+		}
+		locked = append(locked, found...)
+	}
+	return locked, nil
 }
 
 // NumberNewPersons gives each person who is to be created an entity id.

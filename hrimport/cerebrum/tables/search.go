@@ -35,26 +35,27 @@ func (t *Tx) Holders(ctx context.Context, ids []plan.ExternalID) (map[plan.Exter
 	return holders, nil
 }
 
-// Named is a person with their name on display.
+// Named is a person with one of their names.
 type Named struct {
 	Person int64
 	Name   string
 	Born   calendar.Date
 }
 
-// BornOn returns the persons who are born on the days. Cerebrum has no index on birth dates, so this reads
-// all of person_info: ask once for a whole batch.
+// BornOn returns the persons who are born on the days, once for each name that a source has for them.
+// Cerebrum has no index on birth dates, so this reads all of person_info: ask once for a whole batch.
 func (t *Tx) BornOn(ctx context.Context, days []calendar.Date) ([]Named, error) {
 	if len(days) == 0 {
 		return nil, nil
 	}
-	// OFFSET 0 keeps the planner from reading all of person_name as well.
 	people, err := postgres.Select[Named](ctx, t.tx, `
-		SELECT person_id AS person, birth_date AS born, name FROM person_info p,
-		LATERAL (SELECT name FROM person_name
-		         WHERE (person_id, name_variant, source_system) = (p.person_id, $2, $3) OFFSET 0) AS n
-		WHERE birth_date = ANY ($1::date[])`,
-		pq.Array(days), t.code(nameVariants, plan.FullName), t.code(sources, plan.CachedSource))
+		SELECT person_id AS person, birth_date AS born, name FROM person_info p, LATERAL (
+			SELECT DISTINCT coalesce(
+				min(name) FILTER (WHERE name_variant = $2),
+				concat_ws(' ', min(name) FILTER (WHERE name_variant = $3), min(name) FILTER (WHERE name_variant = $4))) AS name
+			FROM person_name WHERE person_id = p.person_id GROUP BY source_system) AS names
+		WHERE birth_date = ANY ($1::date[]) AND name <> ''`, pq.Array(days),
+		t.code(nameVariants, plan.FullName), t.code(nameVariants, plan.FirstName), t.code(nameVariants, plan.LastName))
 	if err != nil {
 		return nil, fmt.Errorf("search by birth date: %w", err)
 	}

@@ -8,6 +8,7 @@ CREATE TABLE answers (
     employee    bigint REFERENCES people ON DELETE CASCADE,
     entity_id   bigint,
     same        boolean NOT NULL,
+    withdrawn   boolean NOT NULL DEFAULT false,
     about       text NOT NULL,
     answered_by text NOT NULL,
     why         text NOT NULL,
