@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
@@ -33,17 +34,17 @@ func connect(t *testing.T, simulator *dfotest.DFO, adjust ...func(*dfo.Config)) 
 }
 
 func TestFetchAsksForBothDaysWithEachResourcesKey(t *testing.T) {
-	mover := dfotest.Hire(1)
-	mover.Main = append(mover.Main, dfotest.Job{Position: 2, Start: today.Add(3)})
-	mover.Secondary = []dfotest.Job{{Position: 3}, {Position: 3}, {Position: 99999999}}
+	mover := dfosim.Hire(1)
+	mover.Main = append(mover.Main, dfosim.Job{Position: 2, Start: today.Add(3)})
+	mover.Secondary = []dfosim.Job{{Position: 3}, {Position: 3}, {Position: 99999999}}
 	simulator := dfotest.New(mover)
 	var mu sync.Mutex
 	var seen []string
 	simulator.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
 		mu.Lock()
 		defer mu.Unlock()
-		seen = append(seen, r.URL.Path+" "+r.Header.Get("Dato")+" "+r.Header.Get(gateway.KeyHeader))
-		simulator.Respond(w, r)
+		seen = append(seen, r.HTTP.URL.Path+" "+r.HTTP.Header.Get("Dato")+" "+r.HTTP.Header.Get(gateway.KeyHeader))
+		simulator.Respond(w, r.Question)
 		return true
 	})
 	client := connect(t, simulator, func(c *dfo.Config) {
@@ -58,13 +59,13 @@ func TestFetchAsksForBothDaysWithEachResourcesKey(t *testing.T) {
 }
 
 func TestOnlyDFOsOwn404MeansGone(t *testing.T) {
-	simulator := dfotest.New(dfotest.Hire(1))
+	simulator := dfotest.New(dfosim.Hire(1))
 	client := connect(t, simulator, func(c *dfo.Config) { c.Timeout = time.Second })
 	Equal(t, "an unknown id is gone", Must(client.Fetch(t.Context(), 2, today))(t).IsGone(), true)
 	simulator.SetFault(dfotest.Answer(404, `{"standard": {"faultText": "IKKE ANSATT 00000001"}}`))
 	Equal(t, "a longer text is gone", Must(client.Fetch(t.Context(), 1, today))(t).IsGone(), true)
 
-	one := dfotest.Hire(1).JSON(today)
+	one := dfosim.Hire(1).JSON(today)
 	for want, faults := range map[string][]dfotest.Fault{
 		"not DFØ's own": {
 			dfotest.Answer(404, `{"message": "No context-path"}`), dfotest.Answer(404, `{"standard": {"faultText": "UBESATT STILLING"}}`),
@@ -76,7 +77,7 @@ func TestOnlyDFOsOwn404MeansGone(t *testing.T) {
 		},
 		"exactly that one": {
 			dfotest.Answer(200, `{"ansatt": []}`), dfotest.Answer(200, `{"ansatt": [null]}`), dfotest.Answer(200, `{"ansatt": [`+one+`,`+one+`]}`),
-			dfotest.Answer(200, `{"ansatt": `+dfotest.Hire(2).JSON(today)+`}`), dfotest.Answer(200, `{"stilling": []}`, 30000001),
+			dfotest.Answer(200, `{"ansatt": `+dfosim.Hire(2).JSON(today)+`}`), dfotest.Answer(200, `{"stilling": []}`, 30000001),
 		},
 		`with the key "ansatt"`: {dfotest.Answer(200, `{}`)},
 		"not JSON":              {dfotest.Answer(200, `<html>Log in</html>`)},
@@ -85,7 +86,7 @@ func TestOnlyDFOsOwn404MeansGone(t *testing.T) {
 		"answered 401":          {dfotest.Answer(401, `{"standard": {"faultText": "IKKE ANSATT"}}`)},
 		"no whole answer":       {dfotest.Drip, dfotest.Latency(time.Hour)},
 		"answered 302": {func(w http.ResponseWriter, r dfotest.Request) bool {
-			http.Redirect(w, r.Request, "/login", http.StatusFound)
+			http.Redirect(w, r.HTTP, "/login", http.StatusFound)
 			return true
 		}},
 		"as of 2027-01-10: answered 500": {func(w http.ResponseWriter, r dfotest.Request) bool {
@@ -96,7 +97,7 @@ func TestOnlyDFOsOwn404MeansGone(t *testing.T) {
 			simulator.SetFault(fault)
 			_, err := client.Fetch(t.Context(), 1, today)
 			Fails(t, err, want)
-			Lacks(t, err.Error(), dfotest.Hire(1).NationalID, dfotest.Key)
+			Lacks(t, err.Error(), dfosim.Hire(1).NationalID, dfosim.Key)
 		}
 	}
 }
@@ -128,7 +129,7 @@ func TestRequestsStayWithinTheLimits(t *testing.T) {
 }
 
 func TestRetryAfterHoldsEveryRequest(t *testing.T) {
-	simulator := dfotest.New(dfotest.Hire(1))
+	simulator := dfotest.New(dfosim.Hire(1))
 	client := connect(t, simulator)
 	simulator.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
 		w.Header().Set("Retry-After", "1")
@@ -143,7 +144,7 @@ func TestRetryAfterHoldsEveryRequest(t *testing.T) {
 }
 
 func TestASnapshotHoldsOnlyWhatIsUsed(t *testing.T) {
-	employee, colleague := dfotest.Hire(1), dfotest.Hire(2)
+	employee, colleague := dfosim.Hire(1), dfosim.Hire(2)
 	colleague.Main, employee.Title = employee.Main, employee.NationalID
 	employee.Raw = map[string]string{"annenId": `[{"idType": "05", "idNr": "LICENCE"}, {"idType": "02", "idNr": "X77", "idLand": "SE"}]`, "fdato": "[]"}
 	snapshot := Must(connect(t, dfotest.New(employee, colleague)).Fetch(t.Context(), 1, today))(t)
@@ -162,7 +163,7 @@ func TestABadRecordInAListingCostsOnlyItself(t *testing.T) {
 }
 
 func TestACensusEqualsSingleFetches(t *testing.T) {
-	employees := dfotest.Invent(400, 7, today)
+	employees := dfosim.Invent(400, 7, today)
 	simulator := dfotest.New(employees...)
 	client := connect(t, simulator)
 	census := Must(client.Census(t.Context(), today))(t)

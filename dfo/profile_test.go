@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/intermediate"
 	. "dfoimport/internal/testenv"
@@ -20,7 +21,7 @@ func loadWithTable(t *testing.T, table string) (*dfo.Profile, error) {
 }
 
 func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
-	employee := dfotest.Hire(1)
+	employee := dfosim.Hire(1)
 	snapshot := Must(connect(t, dfotest.New(employee)).Fetch(t.Context(), 1, today))(t)
 	for name, table := range map[string]string{
 		"clean":           "code,affiliation,title_nb,title_en\n20001013,ANSATT/vitenskapelig,Rådgiver,\"Adviser, senior\"\n",

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
@@ -35,7 +36,7 @@ func (p *person) answerLater(later employee) {
 	future := dfotest.New(later)
 	p.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
 		if r.Day > p.Today {
-			future.Respond(w, r)
+			future.Respond(w, r.Question)
 		}
 		return r.Day > p.Today
 	})
@@ -56,7 +57,7 @@ func TestTheLaterAnswer(t *testing.T) {
 		"a gap gives a problem and a wake-up":       {func(e *employee) { e.Main = []job{adviser(5, noUnit, today.Add(2), 0)} }, professor + " main", "unknown-unit 10000077", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, later := newPerson(t, "university"), dfotest.Hire(id)
+			p, later := newPerson(t, "university"), dfosim.Hire(id)
 			later.LastName = "Later"
 			c.later(&later)
 			p.answerLater(later)
@@ -71,7 +72,7 @@ func TestTheLaterAnswer(t *testing.T) {
 }
 
 func TestANewContractInTheSamePositionLeavesNoHole(t *testing.T) {
-	p, later := newPerson(t, "university"), dfotest.Hire(id)
+	p, later := newPerson(t, "university"), dfosim.Hire(id)
 	later.Start = today.Add(4)
 	p.answerLater(later)
 	record := p.after(func(e *employee) { e.End = today.Add(-1) })
@@ -80,7 +81,7 @@ func TestANewContractInTheSamePositionLeavesNoHole(t *testing.T) {
 }
 
 func TestSomeoneWhomOnlyTheLaterAnswerKnows(t *testing.T) {
-	p, later := newPerson(t, "university"), dfotest.Hire(id)
+	p, later := newPerson(t, "university"), dfosim.Hire(id)
 	later.Start, later.Main[0].Start = today.Add(2), today.Add(2)
 	p.Remove(id)
 	p.answerLater(later)
@@ -127,7 +128,7 @@ func TestGone(t *testing.T) {
 		Format: 1, Institution: "college", ID: id, Date: today, Blocked: intermediate.Gone, FirstName: "Ingvild", LastName: "Prøvestad",
 		BirthDate: before.BirthDate, Gender: "X", IDs: before.IDs, Reserved: true,
 	})
-	p.Put(dfotest.Hire(id))
+	p.Put(dfosim.Hire(id))
 	Equal(t, "rehired", active(p.on(today)), professor+" main")
 
 	p = newPerson(t, "college")
@@ -280,7 +281,7 @@ func TestAGapLastsFromOnePeriodIntoTheNext(t *testing.T) {
 }
 
 func TestAShortComingContractOutlastsTheLookAhead(t *testing.T) {
-	p, later := newPerson(t, "university"), dfotest.Hire(id)
+	p, later := newPerson(t, "university"), dfosim.Hire(id)
 	later.Start, later.End, later.Main = today.Add(3), today.Add(6), []job{adviser(5, unitB, today.Add(3), 0)}
 	p.answerLater(later)
 	p.after(withRaw(raw{"stillingId": "99999999"}))

@@ -12,6 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
@@ -21,8 +22,8 @@ import (
 )
 
 type (
-	employee = dfotest.Employee
-	job      = dfotest.Job
+	employee = dfosim.Employee
+	job      = dfosim.Job
 	raw      = map[string]string
 )
 
@@ -61,7 +62,7 @@ type person struct {
 
 func newPerson(t *testing.T, profile string) *person {
 	t.Helper()
-	p := &person{DFO: dfotest.New(dfotest.Hire(id)), t: t}
+	p := &person{DFO: dfotest.New(dfosim.Hire(id)), t: t}
 	p.Rules = hrimport.Rules{Profile: Must(dfotest.Profile(profile))(t), Units: units, Today: today}
 	server := httptest.NewServer(p.DFO)
 	t.Cleanup(server.Close)
@@ -128,7 +129,7 @@ func withRaw(fields raw) func(*employee) { return func(e *employee) { e.Raw = fi
 func positionRaw(fields raw) func(*employee) { return func(e *employee) { e.Main[0].Raw = fields } }
 
 func adviser(position intermediate.ID, unit int, start, end calendar.Date) job {
-	return job{Position: position, Code: dfotest.Adviser, Category: dfotest.Administrative, Unit: unit, Start: start, End: end, Group: 1, Subgroup: 1}
+	return job{Position: position, Code: dfosim.Adviser, Category: dfosim.Administrative, Unit: unit, Start: start, End: end, Group: 1, Subgroup: 1}
 }
 
 const professor = "ANSATT/vitenskapelig@110000"

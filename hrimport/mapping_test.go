@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
@@ -21,7 +22,7 @@ func TestAffiliationsOfANewPerson(t *testing.T) {
 		active, problems string
 		nextChange       int
 	}{
-		"the code decides before the category": {func(e *employee) { e.Main[0].Category = dfotest.Administrative }, professor + " main", "", 0},
+		"the code decides before the category": {func(e *employee) { e.Main[0].Category = dfosim.Administrative }, professor + " main", "", 0},
 		"the group decides before the code":    {withRaw(raw{"medarbeidergruppe": `"09"`, "medarbeiderundergruppe": "93"}), "TILKNYTTET/emeritus@110000 main", "", 0},
 		"the group needs no code or category":  {func(e *employee) { e.Main[0] = job{Position: 5, Unit: unitA, Group: 9, Subgroup: 95} }, "TILKNYTTET/gjesteforsker@110000 main", "", 0},
 		"a letter as group falls through":      {withRaw(raw{"medarbeidergruppe": `"B"`}), professor + " main", "", 0},
@@ -30,7 +31,7 @@ func TestAffiliationsOfANewPerson(t *testing.T) {
 		"the group is not for secondary ones": {func(e *employee) {
 			e.Main[0].Group, e.Main[0].Subgroup, e.Secondary = 8, 50, []job{adviser(5, unitB, 0, 0)}
 		}, "ANSATT/tekadm@120000", "", 0},
-		"a code without affiliation falls through": {func(e *employee) { e.Main[0].Code, e.Main[0].Category = dfotest.Researcher, dfotest.Administrative }, "ANSATT/tekadm@110000 main", "", 0},
+		"a code without affiliation falls through": {func(e *employee) { e.Main[0].Code, e.Main[0].Category = dfosim.Researcher, dfosim.Administrative }, "ANSATT/tekadm@110000 main", "", 0},
 		"a code that is no number falls through":   {positionRaw(raw{"stillingskode": `"ukjent"`}), professor + " main", "", 0},
 		"a category as a bare object":              {categories(`{"stillingskatId": "50000001"}`), "ANSATT/tekadm@110000 main", "", 0},
 		"a current category goes first": {categories(`[null, {"stillingskatId": 7}, {"stillingskatId": 50000001, "stillingskatSluttdato": "2026-01-01"},
@@ -161,7 +162,7 @@ func TestTitleAndLeadershipFollowAMainPositionThatGivesNoAffiliation(t *testing.
 }
 
 func FuzzDecide(f *testing.F) {
-	f.Add(dfotest.Hire(id).JSON(today), `{"id": 30000001, "stillingskode": 20001013, "organisasjonId": "10000001", "stillingskat": [null]}`)
+	f.Add(dfosim.Hire(id).JSON(today), `{"id": 30000001, "stillingskode": 20001013, "organisasjonId": "10000001", "stillingskat": [null]}`)
 	f.Add(`{"id": 1, "stillingId": "x", "tilleggsstilling": [7, {"stillingId": 2, "sluttdato": "2027-01-04"}], "annenId": {"idType": 2, "idNr": 1, "idLand": "S"}}`, `{"id": 2}`)
 	profile := Must(dfotest.Profile("college"))(f)
 	f.Fuzz(func(t *testing.T, employee, position string) {

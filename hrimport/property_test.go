@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
@@ -32,7 +32,7 @@ func career(t *rapid.T, around calendar.Date) employee {
 		}
 		return max(start, day("end"))
 	}
-	e := dfotest.Hire(id)
+	e := dfosim.Hire(id)
 	e.Start = day("start")
 	e.End, e.Main[0].Start = end(e.Start), e.Start
 	e.Reserved, e.Leader = rapid.Bool().Draw(t, "reserved"), rapid.Bool().Draw(t, "leader")

@@ -9,7 +9,7 @@ import (
 	"dfoimport/internal/calendar"
 	. "dfoimport/internal/testenv"
 	"dfoimport/orgreg"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 var (
@@ -17,22 +17,22 @@ var (
 	today = calendar.MustParse("2027-01-04")
 )
 
-func read(t *testing.T, units ...orgregtest.Unit) []orgreg.Unit {
+func read(t *testing.T, units ...orgregsim.Unit) []orgreg.Unit {
 	t.Helper()
-	read, _, err := orgreg.ReadUnits(strings.NewReader(orgregtest.Listing(units)))
+	read, _, err := orgreg.ReadUnits(strings.NewReader(orgregsim.Listing(units)))
 	Check(t, err)
 	return read
 }
 
 func TestIndex(t *testing.T) {
 	units := read(t,
-		orgregtest.Unit{DFOID: 10, Stedkode: "20200"},
-		orgregtest.Unit{DFOID: 20, Stedkode: "110000", ValidTo: "2026-12-31"}, orgregtest.Unit{DFOID: 20, Stedkode: "120000", ValidFrom: "2027-01-01"},
-		orgregtest.Unit{DFOID: 30, Stedkode: "110000"}, orgregtest.Unit{DFOID: 30, Stedkode: "120000"},
-		orgregtest.Unit{DFOID: 40, Stedkode: "130000"}, orgregtest.Unit{DFOID: 40, Stedkode: "130000"},
-		orgregtest.Unit{DFOID: 50}, orgregtest.Unit{DFOID: 60, Stedkode: "1234567"},
-		orgregtest.Unit{DFOID: 70, Stedkode: "140000", ValidTo: "2020-01-01"},
-		orgregtest.Unit{DFOID: 80, Stedkode: "150000", ValidFrom: "1.1.2020"}, orgregtest.Unit{DFOID: 80, Stedkode: "160000"},
+		orgregsim.Unit{DFOID: 10, Stedkode: "20200"},
+		orgregsim.Unit{DFOID: 20, Stedkode: "110000", ValidTo: "2026-12-31"}, orgregsim.Unit{DFOID: 20, Stedkode: "120000", ValidFrom: "2027-01-01"},
+		orgregsim.Unit{DFOID: 30, Stedkode: "110000"}, orgregsim.Unit{DFOID: 30, Stedkode: "120000"},
+		orgregsim.Unit{DFOID: 40, Stedkode: "130000"}, orgregsim.Unit{DFOID: 40, Stedkode: "130000"},
+		orgregsim.Unit{DFOID: 50}, orgregsim.Unit{DFOID: 60, Stedkode: "1234567"},
+		orgregsim.Unit{DFOID: 70, Stedkode: "140000", ValidTo: "2020-01-01"},
+		orgregsim.Unit{DFOID: 80, Stedkode: "150000", ValidFrom: "1.1.2020"}, orgregsim.Unit{DFOID: 80, Stedkode: "160000"},
 	)
 	index := orgreg.NewIndex(units, keys, today)
 	Equal(t, "index", index, orgreg.Index{"10": "020200", "20": "120000", "40": "130000", "70": "140000", "80": "160000"})
@@ -49,7 +49,7 @@ func TestABadUnitCostsOnlyItself(t *testing.T) {
 }
 
 func TestCheckReplacement(t *testing.T) {
-	all := orgregtest.Units()
+	all := orgregsim.Units()
 	current := read(t, all...)
 	Check(t, orgreg.CheckReplacement(current, read(t, all[6:]...), keys, today))
 	Fails(t, orgreg.CheckReplacement(current, read(t, all[7:]...), keys, today), "lost 7 of 60")
@@ -64,9 +64,9 @@ func TestCheckReplacement(t *testing.T) {
 }
 
 func TestClient(t *testing.T) {
-	server := httptest.NewServer(orgregtest.New())
+	server := httptest.NewServer(orgregsim.New())
 	defer server.Close()
-	units, _, err := orgreg.NewClient(orgreg.Config{URL: server.URL + "/", APIKey: orgregtest.Key}).Units(t.Context())
+	units, _, err := orgreg.NewClient(orgreg.Config{URL: server.URL + "/", APIKey: orgregsim.Key}).Units(t.Context())
 	Check(t, err)
 	Equal(t, "units", len(units), 60)
 	_, _, err = orgreg.NewClient(orgreg.Config{URL: server.URL, APIKey: "wrong"}).Units(t.Context())
@@ -74,7 +74,7 @@ func TestClient(t *testing.T) {
 }
 
 func FuzzReadUnits(f *testing.F) {
-	f.Add(orgregtest.Listing(orgregtest.Units()[:2]))
+	f.Add(orgregsim.Listing(orgregsim.Units()[:2]))
 	f.Fuzz(func(t *testing.T, listing string) {
 		units, _, _ := orgreg.ReadUnits(strings.NewReader(listing))
 		for _, stedkode := range orgreg.NewIndex(units, keys, today) {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"dfoimport/hrimport/compare"
-	"dfoimport/hrimport/report"
+	"dfoimport/hrimport/compare/report"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"

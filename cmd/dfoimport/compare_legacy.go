@@ -16,7 +16,7 @@ import (
 
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/plan"
-	"dfoimport/hrimport/legacy"
+	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/lenient"

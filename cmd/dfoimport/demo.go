@@ -18,12 +18,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"dfoimport/cmd/internal/sandbox"
-	"dfoimport/dfo/dfotest"
-	"dfoimport/hrimport/legacy/legacytest"
+	"dfoimport/dfo/dfosim"
+	"dfoimport/hrimport/compare/legacy/legacysim"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/health"
 	"dfoimport/internal/servers"
+	"dfoimport/orgreg/orgregsim"
 )
 
 const demoSize = 1000
@@ -46,8 +47,9 @@ It leaves one file, demo-report.html, in the current folder.`,
 
 type demo struct {
 	*sandbox.Sandbox
+	dfo       *dfosim.DFO
 	today     calendar.Date
-	employees []dfotest.Employee
+	employees []dfosim.Employee
 }
 
 func runDemo(ctx context.Context, stay bool) error {
@@ -68,8 +70,9 @@ func runDemo(ctx context.Context, stay bool) error {
 	}
 
 	today := calendar.Of(time.Now())
-	d := &demo{today: today, employees: dfotest.Invent(demoSize, 1, today)}
-	d.Sandbox = &sandbox.Sandbox{Database: database.URL, Redis: redis.URL, Broker: defaultConfig().Broker, DFO: dfotest.New(d.employees...)}
+	d := &demo{today: today, employees: dfosim.Invent(demoSize, 1, today)}
+	d.dfo = dfosim.New(d.employees...)
+	d.Sandbox = &sandbox.Sandbox{Database: database.URL, Redis: redis.URL, Broker: defaultConfig().Broker, DFO: d.dfo, Orgreg: orgregsim.New()}
 	d.Broker.URL, d.Broker.Declare = rabbit.URL, true
 	if d.Binary, err = os.Executable(); err != nil {
 		return err
@@ -149,10 +152,10 @@ func (d *demo) importEveryone(ctx context.Context) error {
 }
 
 func (d *demo) hire(ctx context.Context) error {
-	hire := dfotest.Hire(dfotest.FirstID + demoSize)
+	hire := dfosim.Hire(dfosim.FirstID + demoSize)
 	hire.Start = d.today.Add(30)
 	say("2. %s %s is hired from %s. No message will come then, so a wake-up is planned.", hire.FirstName, hire.LastName, hire.Start)
-	d.DFO.Put(hire)
+	d.dfo.Put(hire)
 	if err := d.publish(ctx, func(before, now store.Status) bool { return now.People > before.People }, sandbox.Event(hire.ID)); err != nil {
 		return err
 	}
@@ -160,8 +163,8 @@ func (d *demo) hire(ctx context.Context) error {
 }
 
 // permanent returns the nth employee who is at work, and has no end date.
-func (d *demo) permanent(n int) dfotest.Employee {
-	return slices.DeleteFunc(slices.Clone(d.employees), func(e dfotest.Employee) bool {
+func (d *demo) permanent(n int) dfosim.Employee {
+	return slices.DeleteFunc(slices.Clone(d.employees), func(e dfosim.Employee) bool {
 		return e.Start > d.today || !e.End.IsZero() || len(e.Main) > 1 || e.Main[0].Group != 1
 	})[n]
 }
@@ -169,7 +172,7 @@ func (d *demo) permanent(n int) dfotest.Employee {
 func (d *demo) leave(ctx context.Context) error {
 	leaver := d.permanent(0)
 	say("3. %s %s leaves. Only DFØ's own IKKE ANSATT can say so: an outage never does.", leaver.FirstName, leaver.LastName)
-	d.DFO.Remove(leaver.ID)
+	d.dfo.Remove(leaver.ID)
 	if err := d.publish(ctx, func(before, now store.Status) bool { return now.Active < before.Active }, sandbox.Event(leaver.ID)); err != nil {
 		return err
 	}
@@ -200,23 +203,23 @@ func (d *demo) park(ctx context.Context) error {
 // compare plants some of the differences that a real parallel run turns up.
 func (d *demo) compare(ctx context.Context) error {
 	say("6. Is it safe to switch? Our records are compared with the legacy SAP import's XML dump, in which a few people differ.")
-	legacy := slices.DeleteFunc(slices.Clone(d.employees), func(e dfotest.Employee) bool { return e.ID == d.permanent(0).ID })
-	for i, plant := range []func(*dfotest.Employee){
-		func(e *dfotest.Employee) { e.NationalID = dfotest.Hire(e.ID + demoSize*2).NationalID },
-		func(e *dfotest.Employee) { e.Reserved = true },
-		func(e *dfotest.Employee) { e.Reserved = true },
-		func(e *dfotest.Employee) { e.LastName += "-Hansen" },
-		func(e *dfotest.Employee) { e.Main = dfotest.Hire(e.ID).Main },
-		func(e *dfotest.Employee) { e.FirstName += " Marie" },
-		func(e *dfotest.Employee) { e.Phone = "22 99 99 99" },
+	legacy := slices.DeleteFunc(slices.Clone(d.employees), func(e dfosim.Employee) bool { return e.ID == d.permanent(0).ID })
+	for i, plant := range []func(*dfosim.Employee){
+		func(e *dfosim.Employee) { e.NationalID = dfosim.Hire(e.ID + demoSize*2).NationalID },
+		func(e *dfosim.Employee) { e.Reserved = true },
+		func(e *dfosim.Employee) { e.Reserved = true },
+		func(e *dfosim.Employee) { e.LastName += "-Hansen" },
+		func(e *dfosim.Employee) { e.Main = dfosim.Hire(e.ID).Main },
+		func(e *dfosim.Employee) { e.FirstName += " Marie" },
+		func(e *dfosim.Employee) { e.Phone = "22 99 99 99" },
 	} {
 		id := d.permanent(10 + 31*i).ID
-		plant(&legacy[slices.IndexFunc(legacy, func(e dfotest.Employee) bool { return e.ID == id })])
+		plant(&legacy[slices.IndexFunc(legacy, func(e dfosim.Employee) bool { return e.ID == id })])
 	}
 	var dump bytes.Buffer
 	dumpPath := filepath.Join(d.Dir, "sap2bas.xml")
 	reportPath, err := filepath.Abs("demo-report.html")
-	if err = cmp.Or(err, legacytest.WriteDump(&dump, legacy), os.WriteFile(dumpPath, dump.Bytes(), 0o600)); err != nil {
+	if err = cmp.Or(err, legacysim.WriteDump(&dump, legacy), os.WriteFile(dumpPath, dump.Bytes(), 0o600)); err != nil {
 		return err
 	}
 	unlessFaults := func(err error) error {

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"dfoimport/cmd/internal/sandbox"
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/internal/calendar"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 func simulateCommand() *cobra.Command {
@@ -25,13 +25,13 @@ They fit the example profiles.`,
 		if *people > maxSimulated {
 			return usagef("--people may be at most %d", maxSimulated)
 		}
-		employees := dfotest.Invent(int(*people), 1, calendar.Of(time.Now()))
-		stop, err := serve(command.Context(), *listen, sandbox.Gateway(dfotest.New(employees...), orgregtest.New()))
+		employees := dfosim.Invent(int(*people), 1, calendar.Of(time.Now()))
+		stop, err := serve(command.Context(), *listen, sandbox.Gateway(dfosim.New(employees...), orgregsim.New()))
 		if err != nil {
 			return err
 		}
 		defer stop()
-		note("Serving %d employees, numbered from %s, until Ctrl-C. Configure:\n\n%s", *people, dfotest.FirstID, sandbox.SourceConfig("http://"+*listen))
+		note("Serving %d employees, numbered from %s, until Ctrl-C. Configure:\n\n%s", *people, dfosim.FirstID, sandbox.SourceConfig("http://"+*listen))
 		<-command.Context().Done()
 		return nil
 	}

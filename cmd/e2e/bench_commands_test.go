@@ -15,9 +15,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"dfoimport/cmd/internal/sandbox"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
-	"dfoimport/hrimport/legacy/legacytest"
+	"dfoimport/hrimport/compare/legacy/legacysim"
 	"dfoimport/internal/gateway"
 	"dfoimport/internal/health"
 	. "dfoimport/internal/testenv"
@@ -61,14 +62,14 @@ func baseline(b *testing.B, name string, work func()) {
 	b.Run(name, func(b *testing.B) { report(b, map[string]float64{"s": seconds}) })
 }
 
-func forSizes(b *testing.B, run func(*testing.B, []dfotest.Employee)) {
+func forSizes(b *testing.B, run func(*testing.B, []dfosim.Employee)) {
 	for _, size := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) { run(b, invent(size)) })
 	}
 }
 
 func BenchmarkCommands(b *testing.B) {
-	forSizes(b, func(b *testing.B, employees []dfotest.Employee) {
+	forSizes(b, func(b *testing.B, employees []dfosim.Employee) {
 		size, someone := len(employees), employees[len(employees)/2]
 		i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
 		records := i.timed(b, "convert", size, i.convertArguments()...)
@@ -80,7 +81,7 @@ func BenchmarkCommands(b *testing.B) {
 		baseline(b, "bare-download-of-listings", func() {
 			for _, resource := range []string{"ansatte", "stillinger", "ansatte", "stillinger"} {
 				request := Must(http.NewRequest(http.MethodGet, i.GatewayURL+"/lonn/v1/"+resource+"/v2", nil))(b)
-				request.Header.Set(gateway.KeyHeader, dfotest.Key)
+				request.Header.Set(gateway.KeyHeader, dfosim.Key)
 				response, err := http.DefaultClient.Do(request)
 				Check(b, err)
 				Must(io.Copy(io.Discard, response.Body))(b)
@@ -95,7 +96,7 @@ func BenchmarkCommands(b *testing.B) {
 		baseline(b, "bare-select-of-records", func() { Query[string](b, i.Database, `SELECT record FROM people`) })
 
 		var dump strings.Builder
-		Check(b, legacytest.WriteDump(&dump, employees))
+		Check(b, legacysim.WriteDump(&dump, employees))
 		legacy := WriteFile(b, i.Dir, "sap2bas.xml", dump.String())
 		i.timed(b, "compare-records-json", size, "compare", "--legacy", legacy, "--records", records, "--json")
 		page := i.timed(b, "compare-store.html", size, "compare", "--legacy", legacy, "--format", "html")
@@ -108,7 +109,7 @@ func BenchmarkCommands(b *testing.B) {
 		i.timed(b, "status", 0, "status")
 		i.timed(b, "explain-number", 0, "explain", someone.ID.String())
 		i.timed(b, "explain-national-id", 0, "explain", cmp.Or(someone.NationalID, someone.Passport))
-		i.DFO.Change(someone.ID, func(e *dfotest.Employee) { e.LastName = "Enestående" })
+		i.DFO.Change(someone.ID, func(e *dfosim.Employee) { e.LastName = "Enestående" })
 		i.timed(b, "import", 0, "import", someone.ID.String())
 		i.timed(b, "explain-name", 0, "explain", "enestående")
 		i.timed(b, "journal-id", 0, "journal", "--id", someone.ID.String())
@@ -135,7 +136,7 @@ func timePage(b *testing.B, path, search string) {
 }
 
 func BenchmarkCerebrum(b *testing.B) {
-	forSizes(b, func(b *testing.B, employees []dfotest.Employee) {
+	forSizes(b, func(b *testing.B, employees []dfosim.Employee) {
 		i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
 		i.run("sync")
 		cerebrum := cerebrumtest.New(b, PlainDatabase(b))

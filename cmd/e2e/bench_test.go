@@ -20,6 +20,7 @@ import (
 
 	"dfoimport/cmd/internal/sandbox"
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/intermediate"
 	"dfoimport/internal/gateway"
@@ -28,7 +29,7 @@ import (
 )
 
 // invent makes other people for each run, so that nothing can be tuned to them.
-func invent(size int) []dfotest.Employee { return dfotest.Invent(size, rand.Uint64(), today()) }
+func invent(size int) []dfosim.Employee { return dfosim.Invent(size, rand.Uint64(), today()) }
 
 func cpuSeconds(state *os.ProcessState) float64 {
 	return (state.UserTime() + state.SystemTime()).Seconds()
@@ -65,7 +66,7 @@ func runBareLoop(job string) {
 	},
 	) {
 		request, _ := http.NewRequest(http.MethodGet, url+"/lonn/v1/"+path, nil)
-		request.Header = http.Header{gateway.KeyHeader: {dfotest.Key}, "Dato": {today().Add(days).String()}}
+		request.Header = http.Header{gateway.KeyHeader: {dfosim.Key}, "Dato": {today().Add(days).String()}}
 		response, err := client.Do(request)
 		if err == nil {
 			err = errors.Join(json.UnmarshalRead(response.Body, &answer), response.Body.Close())
@@ -80,7 +81,7 @@ func runBareLoop(job string) {
 	for range concurrency {
 		group.Go(func() {
 			for n := next.Add(1); n <= people; n = next.Add(1) {
-				path := fmt.Sprint("ansatte/v2/", dfotest.FirstID+intermediate.ID(n-1))
+				path := fmt.Sprint("ansatte/v2/", dfosim.FirstID+intermediate.ID(n-1))
 				employee := get(path, 0).Employees[0]
 				get(path, 6)
 				for _, assignment := range append(employee.Secondary, employee.Assignment) {
@@ -200,7 +201,7 @@ func BenchmarkOneMessage(b *testing.B) {
 	// send returns the milliseconds from publishing until the record can be read, and those that DFØ's three answers take by themselves.
 	send := func() (total, own float64) {
 		next++
-		i.DFO.Put(dfotest.Hire(next))
+		i.DFO.Put(dfosim.Hire(next))
 		start := time.Now()
 		Must(client.Fetch(b.Context(), next, today()))(b)
 		fetched := time.Now()
@@ -217,7 +218,7 @@ func BenchmarkOneMessage(b *testing.B) {
 
 	due := i.planWakeUps(employees)
 	time.Sleep(time.Until(due))
-	for woken := i.counter(`SELECT count(*) FROM fetches WHERE id >= $1`); woken(dfotest.FirstID) < wakeUps; time.Sleep(200 * time.Millisecond) {
+	for woken := i.counter(`SELECT count(*) FROM fetches WHERE id >= $1`); woken(dfosim.FirstID) < wakeUps; time.Sleep(200 * time.Millisecond) {
 		total, _ := send()
 		busy = append(busy, total)
 	}

@@ -17,16 +17,17 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"dfoimport/cmd/internal/sandbox"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/servers"
 	. "dfoimport/internal/testenv"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 // convertArguments saves DFØ's and Orgreg's listings, and returns the command that converts them.
 func (i *installation) convertArguments() []string {
-	args := []string{"convert", "--profile", filepath.Join(i.Dir, "university/profile.yaml"), "--org-units", WriteFile(i.tb, i.Dir, "units.json", orgregtest.Listing(orgregtest.Units()))}
+	args := []string{"convert", "--profile", filepath.Join(i.Dir, "university/profile.yaml"), "--org-units", WriteFile(i.tb, i.Dir, "units.json", orgregsim.Listing(orgregsim.Units()))}
 	for flag, resource := range map[string]string{"--employees": "ansatte", "--positions": "stillinger"} {
 		var listing strings.Builder
 		Check(i.tb, i.DFO.WriteListing(&listing, resource, today()))
@@ -37,7 +38,7 @@ func (i *installation) convertArguments() []string {
 
 func TestMessagesExportWhatConvertGives(t *testing.T) {
 	t.Parallel()
-	employees := dfotest.Invent(500, 2, today())
+	employees := dfosim.Invent(500, 2, today())
 	for n := range employees {
 		employees[n].Main = employees[n].Main[:1] // One day's listing cannot show a coming move.
 	}
@@ -57,7 +58,7 @@ func TestMessagesExportWhatConvertGives(t *testing.T) {
 
 func TestTheSchedulerRunsAloneWithNoDatabase(t *testing.T) {
 	t.Parallel()
-	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(dfotest.Hire(1))})
+	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(dfosim.Hire(1))})
 	i.awaitReady(i.launch("--only", "consumer"))
 	database := i.Database
 	i.Database = ""
@@ -81,7 +82,7 @@ func (i *installation) portal(arguments amqp.Table) {
 
 func TestImportingGoesOnWithOnlyWhatThePortalMakes(t *testing.T) {
 	t.Parallel()
-	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(dfotest.Hire(1)), Database: Database(t)})
+	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(dfosim.Hire(1)), Database: Database(t)})
 	i.portal(nil)
 	i.awaitReady(i.launch())
 	due := time.Now().Add(time.Hour)
@@ -106,7 +107,7 @@ func metric(tb testing.TB, daemon *sandbox.Daemon, name string) (value float64) 
 func TestADatabaseOutageUsesUpNoDeliveries(t *testing.T) {
 	t.Parallel()
 	const deliveryLimit = 2
-	database, employees := Own(servers.StartPostgres(t.Context()))(t), dfotest.Invent(1500, 1, today())
+	database, employees := Own(servers.StartPostgres(t.Context()))(t), dfosim.Invent(1500, 1, today())
 	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(employees...), Database: database.URL})
 	i.portal(amqp.Table{"x-queue-type": "quorum", "x-delivery-limit": deliveryLimit})
 	daemon := i.awaitReady(i.launch())
@@ -121,7 +122,7 @@ func TestADatabaseOutageUsesUpNoDeliveries(t *testing.T) {
 
 func TestAlertsNameMetricsAndRunbookEntriesThatExist(t *testing.T) {
 	t.Parallel()
-	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(dfotest.Hire(1))})
+	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(dfosim.Hire(1))})
 	daemon := i.awaitReady(i.launch())
 	i.run("sync")
 	i.publish(fmt.Sprintf(`{"id": 1, "uri": "dfo:ansatte", "nbf": %d}`, time.Now().Unix()))

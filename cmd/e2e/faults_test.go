@@ -17,6 +17,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"dfoimport/cmd/internal/sandbox"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
 	"dfoimport/hrimport/store"
@@ -104,11 +105,11 @@ var faults = []fault{
 	{"RabbitMQ freezes", "rabbitmq", freeze(rabbitOf)},
 	{"RabbitMQ blocks publishers", "blocks publishers", func(s *storm) func() {
 		s.quiet(func() {
-			s.change(1, func(*dfotest.Employee) {}, fmt.Sprint(`, "nbf": `, time.Now().Unix()+8))
+			s.change(1, func(*dfosim.Employee) {}, fmt.Sprint(`, "nbf": `, time.Now().Unix()+8))
 			Check(s.t, s.rabbit.Control(s.t.Context(), "set_vm_memory_high_watermark", "0"))
 			// In case that message came back before the alarm: a new end date gives a wake-up to publish.
-			s.DFO.Change(dfotest.FirstID, func(e *dfotest.Employee) { *e = dfotest.Hire(e.ID); e.End = today().Add(1000 + s.sent) })
-			s.run("import", dfotest.FirstID.String())
+			s.DFO.Change(dfosim.FirstID, func(e *dfosim.Employee) { *e = dfosim.Hire(e.ID); e.End = today().Add(1000 + s.sent) })
+			s.run("import", dfosim.FirstID.String())
 		})
 		return func() { Check(s.t, s.rabbit.Control(s.t.Context(), "set_vm_memory_high_watermark", "0.6")) }
 	}},
@@ -169,7 +170,7 @@ func startStorm(t *testing.T) *storm {
 	}
 	s.cerebrum = cerebrumtest.New(t, s.cerebrumsServer.URL)
 	s.installation = install(t, &sandbox.Sandbox{
-		Database: s.postgres.URL, Redis: s.redis.URL, Broker: BrokerOn(s.rabbit), DFO: dfotest.New(dfotest.Invent(faultPeople, *faultSeed, today())...),
+		Database: s.postgres.URL, Redis: s.redis.URL, Broker: BrokerOn(s.rabbit), DFO: dfotest.New(dfosim.Invent(faultPeople, *faultSeed, today())...),
 		DFOSettings: "  timeout: 2s", Settings: "brake: {limit: 1000000}\n" + cerebrumSettings(s.cerebrum.URL, "all"),
 	})
 
@@ -253,14 +254,14 @@ func (s *storm) keepChanging(ctx context.Context) {
 	random := rand.New(rand.NewPCG(*faultSeed, 2))
 	var late []intermediate.ID
 	for health.Sleep(ctx, 15*time.Millisecond) {
-		id, days, unit := dfotest.FirstID+intermediate.ID(random.IntN(faultPeople)), random.IntN(80)-40, 10000001+random.IntN(60)
-		edit := []func(*dfotest.Employee){
-			func(e *dfotest.Employee) { e.LastName = fmt.Sprint("Navn", days) },
-			func(e *dfotest.Employee) { e.End, e.Secondary = today().Add(days), nil },
-			func(e *dfotest.Employee) { e.End = 0 },
-			func(e *dfotest.Employee) { e.Main[0].Unit = unit },
-			func(e *dfotest.Employee) { e.Reserved = !e.Reserved },
-			func(e *dfotest.Employee) { e.End = today().Add(-99) },
+		id, days, unit := dfosim.FirstID+intermediate.ID(random.IntN(faultPeople)), random.IntN(80)-40, 10000001+random.IntN(60)
+		edit := []func(*dfosim.Employee){
+			func(e *dfosim.Employee) { e.LastName = fmt.Sprint("Navn", days) },
+			func(e *dfosim.Employee) { e.End, e.Secondary = today().Add(days), nil },
+			func(e *dfosim.Employee) { e.End = 0 },
+			func(e *dfosim.Employee) { e.Main[0].Unit = unit },
+			func(e *dfosim.Employee) { e.Reserved = !e.Reserved },
+			func(e *dfosim.Employee) { e.End = today().Add(-99) },
 		}[random.IntN(6)]
 		s.quiet(func() {
 			switch random.IntN(5) {
@@ -270,7 +271,7 @@ func (s *storm) keepChanging(ctx context.Context) {
 				late = append(late, id)
 				s.change(id, edit, "")
 			case 2: // An old message, perhaps a termination that a rehire has overtaken.
-				s.change(append(late, id)[random.IntN(len(late)+1)], func(*dfotest.Employee) {}, "")
+				s.change(append(late, id)[random.IntN(len(late)+1)], func(*dfosim.Employee) {}, "")
 			default:
 				s.change(id, edit, "")
 			}
@@ -279,7 +280,7 @@ func (s *storm) keepChanging(ctx context.Context) {
 }
 
 // change numbers its message, and publishes it until the broker confirms.
-func (s *storm) change(id intermediate.ID, edit func(*dfotest.Employee), more string) {
+func (s *storm) change(id intermediate.ID, edit func(*dfosim.Employee), more string) {
 	s.DFO.Change(id, edit)
 	s.sent++
 	body := fmt.Sprintf(`{"n": %d, "id": %d, "uri": "dfo:ansatte"%s}`, s.sent, id, more)
@@ -339,7 +340,7 @@ func (s *storm) size() (goroutines, heapMB float64) {
 }
 
 // planWakeUps has the scheduler hold a wake-up for each employee, all for one second.
-func (i *installation) planWakeUps(employees []dfotest.Employee) time.Time {
+func (i *installation) planWakeUps(employees []dfosim.Employee) time.Time {
 	due := time.Now().Add(3*time.Second + time.Duration(len(employees))*time.Millisecond).Truncate(time.Second)
 	bodies := make([]string, len(employees))
 	for n, e := range employees {
@@ -351,7 +352,7 @@ func (i *installation) planWakeUps(employees []dfotest.Employee) time.Time {
 
 func TestWakeUpsThatFallDueInOneSecond(t *testing.T) {
 	t.Parallel()
-	employees := dfotest.Invent(*wakeUpStorm, *faultSeed, today())
+	employees := dfosim.Invent(*wakeUpStorm, *faultSeed, today())
 	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
 	i.awaitReady(i.launch())
 	i.awaitReady(i.launch())

@@ -2,7 +2,6 @@
 package e2e
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -15,11 +14,13 @@ import (
 	"time"
 
 	"dfoimport/cmd/internal/sandbox"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/postgres"
 	. "dfoimport/internal/testenv"
+	"dfoimport/orgreg/orgregtest"
 )
 
 var binary string
@@ -54,7 +55,9 @@ func today() calendar.Date { return calendar.Of(time.Now()) }
 // installation is a sandbox that ends the test on any error.
 type installation struct {
 	*sandbox.Sandbox
-	tb testing.TB
+	tb     testing.TB
+	DFO    *dfotest.DFO
+	Orgreg *orgregtest.Orgreg
 	// direct reads the status without starting a process, which would cost more than some of what is timed.
 	direct *store.Store
 }
@@ -74,13 +77,18 @@ func install(tb testing.TB, s *sandbox.Sandbox) *installation {
 	if s.Dir == "" {
 		s.Dir = tb.TempDir()
 	}
-	s.Binary, s.DFO = binary, cmp.Or(s.DFO, dfotest.New())
+	if s.DFO == nil {
+		s.DFO = dfotest.New()
+	}
+	units := orgregtest.New()
+	s.Orgreg = units
+	s.Binary = binary
 	s.Settings += "sync: {nightly: off}\n"
 	Check(tb, s.Open())
 	tb.Cleanup(s.Close)
 	direct := Must(store.Open(s.Database, Must(dfotest.Profile("university"))(tb), 0))(tb)
 	tb.Cleanup(direct.Close)
-	return &installation{s, tb, direct}
+	return &installation{Sandbox: s, tb: tb, DFO: s.DFO.(*dfotest.DFO), Orgreg: units, direct: direct}
 }
 
 // launch starts a copy of the daemon, which must end cleanly on SIGTERM unless the test has killed it.
@@ -136,7 +144,7 @@ func cerebrumSettings(url, write string) string {
 	return fmt.Sprintf("cerebrum:\n  database: %s\n  write: %s\n  name_order: [Override, DFO_SAP, SAP]\n", url, write)
 }
 
-func events(employees []dfotest.Employee) []string {
+func events(employees []dfosim.Employee) []string {
 	bodies := make([]string, len(employees))
 	for i, employee := range employees {
 		bodies[i] = sandbox.Event(employee.ID)

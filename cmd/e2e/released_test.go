@@ -8,6 +8,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"dfoimport/cmd/internal/sandbox"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
 	. "dfoimport/internal/testenv"
@@ -44,7 +45,7 @@ func TestWhatTheReleaseStoredOpensWhole(t *testing.T) {
 	cerebrum := cerebrumtest.New(t, PlainDatabase(t))
 	person := cerebrum.AddPerson("id DFO_SAP DFO_PID 1", "id SAP NO_SAPNO 1", "aff SAP ANSATT/vitenskapelig 110000 50 ended",
 		"aff DFO_SAP ANSATT/vitenskapelig 110000 200", "title WORKTITLE nb Professor", "group SAP-elektroniske-reservasjoner")
-	box := &sandbox.Sandbox{Broker: Broker(t), DFO: dfotest.New(dfotest.Hire(1))}
+	box := &sandbox.Sandbox{Broker: Broker(t), DFO: dfotest.New(dfosim.Hire(1))}
 	box.Broker.SchedulerQueue = "released"
 	box.Settings = "retention: {journal_days: 36500, version_days: 36500, people_days: 36500}\n"
 	i := install(t, box)

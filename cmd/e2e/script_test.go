@@ -19,9 +19,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"dfoimport/cmd/internal/sandbox"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
-	"dfoimport/hrimport/legacy/legacytest"
+	"dfoimport/hrimport/compare/legacy/legacysim"
 	"dfoimport/intermediate"
 	"dfoimport/internal/servers"
 	. "dfoimport/internal/testenv"
@@ -45,7 +46,7 @@ func TestScripts(t *testing.T) {
 				closed, _ := servers.FreeAddress()
 				env.Vars = append(env.Vars, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "GORACE="+os.Getenv("GORACE"),
 					"DATABASE="+s.Database, "REDIS="+s.Redis, "BROKER="+s.Broker.URL, "GATEWAY="+s.GatewayURL, "CLOSED="+closed,
-					"FNR1="+dfotest.Hire(1).NationalID, "IN_A_WEEK="+today().Add(7).String(), "IN_A_MONTH="+today().Add(30).String())
+					"FNR1="+dfosim.Hire(1).NationalID, "IN_A_WEEK="+today().Add(7).String(), "IN_A_MONTH="+today().Add(30).String())
 				// Not in the working folder, which is gone by the time that a daemon's log is wanted.
 				s.Dir = t.TempDir()
 				return os.Symlink(filepath.Join(env.WorkDir, "university"), filepath.Join(s.Dir, "university"))
@@ -151,7 +152,7 @@ func idRange(ts *testscript.TestScript, text string) (ids []intermediate.ID) {
 // hire IDS [FIELD=VALUE...] adds employees to DFØ.
 func (s *script) hire(ts *testscript.TestScript, args []string) {
 	for _, id := range idRange(ts, args[0]) {
-		s.DFO.Put(dfotest.Hire(id))
+		s.DFO.Put(dfosim.Hire(id))
 		s.hired = append(s.hired, id)
 	}
 	s.change(ts, args)
@@ -160,7 +161,7 @@ func (s *script) hire(ts *testscript.TestScript, args []string) {
 // change IDS FIELD=VALUE... edits employees. Dates are days from today, and any other field is DFØ's, with a JSON value.
 func (s *script) change(ts *testscript.TestScript, args []string) {
 	for _, id := range idRange(ts, args[0]) {
-		s.DFO.Change(id, func(e *dfotest.Employee) {
+		s.DFO.Change(id, func(e *dfosim.Employee) {
 			e.Raw = nil
 			for _, arg := range args[1:] {
 				field, value, _ := strings.Cut(arg, "=")
@@ -208,14 +209,14 @@ func (s *script) fail(ts *testscript.TestScript, args []string) {
 
 // dump FILE writes the legacy dump of everyone whom DFØ now has.
 func (s *script) dump(ts *testscript.TestScript, args []string) {
-	var employees []dfotest.Employee
+	var employees []dfosim.Employee
 	for _, id := range s.hired {
 		if employee, ok := s.DFO.Get(id); ok {
 			employees = append(employees, employee)
 		}
 	}
 	var out bytes.Buffer
-	ts.Check(legacytest.WriteDump(&out, employees))
+	ts.Check(legacysim.WriteDump(&out, employees))
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), out.Bytes(), 0o600))
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"dfoimport/deploy"
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 )
 
 // Profile loads an example profile: "university" (graces 6 and 0) or "college" (14 and 3).
@@ -24,6 +25,7 @@ func Profile(name string) (*dfo.Profile, error) {
 // Config returns a client's configuration for a simulator at url.
 func Config(url string) dfo.Config {
 	config := dfo.DefaultConfig()
-	config.URL, config.APIKey = url, Key
+	config.URL = url
+	config.APIKey = dfosim.Key
 	return config
 }

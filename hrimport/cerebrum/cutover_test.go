@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/compare"
@@ -66,7 +66,7 @@ func (f *fixture) compare(source, unit string) (reasons []string) {
 
 func TestOnlyEnrolledAndPermittedUnitsAreWritten(t *testing.T) {
 	f := newCutover(t)
-	other := dfotest.Hire(2)
+	other := dfosim.Hire(2)
 	other.Main[0].Unit = faculty12
 	f.dfo.Put(other)
 	f.sync()
@@ -107,7 +107,7 @@ func TestTheLegacyImportKeepsWhatHasNoSource(t *testing.T) {
 
 func TestCompareShowsDriftAndSyncMendsIt(t *testing.T) {
 	f := newCutover(t)
-	f.dfo.Put(dfotest.Invent(600, 3, calendar.Of(time.Now()))...)
+	f.dfo.Put(dfosim.Invent(600, 3, calendar.Of(time.Now()))...)
 	f.take(apply("11"))
 	Equal(t, "after apply", f.compare("DFO_SAP", "11"), nil)
 	f.Exec(`UPDATE person_affiliation_source SET deleted_date = current_date WHERE person_id = $1`, f.Holder(1))
@@ -119,11 +119,11 @@ func TestCompareShowsDriftAndSyncMendsIt(t *testing.T) {
 func TestCompareWithSourceSAP(t *testing.T) {
 	f := newCutover(t)
 	f.fromSAP("phone SAP PHONE 0 22000001", "phone SAP PHONE 1 22000002", "phone SAP FAX 2 22000003", "title WORKTITLE nb PROFESSOR", legacyReservations)
-	f.AddPerson("id SAP NO_SAPNO 2", "id SAP NO_BIRTHNO "+dfotest.Hire(2).NationalID, "name SAP FIRST Ingvild", "name SAP LAST Prøvestad",
+	f.AddPerson("id SAP NO_SAPNO 2", "id SAP NO_BIRTHNO "+dfosim.Hire(2).NationalID, "name SAP FIRST Ingvild", "name SAP LAST Prøvestad",
 		"born 1950-01-03 F", "aff SAP ANSATT/vitenskapelig 110000 50")
 	f.AddPerson("id SAP NO_SAPNO 3", "aff SAP ANSATT/tekadm 110000 50 ended")
 	f.AddPerson("id FS NO_BIRTHNO 1", "aff FS STUDENT/aktiv 110000 50")
-	coming := dfotest.Hire(2)
+	coming := dfosim.Hire(2)
 	coming.Start = calendar.Of(time.Now()).Add(10)
 	f.dfo.Put(coming)
 	f.fetch()
@@ -135,9 +135,9 @@ func TestPreviewChangesNothing(t *testing.T) {
 	f.config.Write = nil
 	f.fromSAP()
 	near := f.AddPerson("born 1950-01-03 F", "name Cached FULL Ingvil Provestad")
-	nameless, twin := dfotest.Hire(3), dfotest.Hire(5)
-	twin.NationalID, nameless.BirthDate = dfotest.Hire(4).NationalID, 0
-	f.dfo.Put(dfotest.Hire(2), nameless, dfotest.Hire(4), twin)
+	nameless, twin := dfosim.Hire(3), dfosim.Hire(5)
+	twin.NationalID, nameless.BirthDate = dfosim.Hire(4).NationalID, 0
+	f.dfo.Put(dfosim.Hire(2), nameless, dfosim.Hire(4), twin)
 	f.fetch()
 	preview := Must(f.writer().Preview(t.Context(), apply("11"), true))(t)
 	Equal(t, "outcomes", preview.Outcomes, map[plan.Outcome]int{plan.Matched: 1, plan.Created: 1, plan.Conflict: 3})
@@ -149,7 +149,7 @@ func TestPreviewChangesNothing(t *testing.T) {
 
 func TestApplyKeepsToARate(t *testing.T) {
 	f := newCutover(t)
-	f.dfo.Put(dfotest.Hire(2), dfotest.Hire(3))
+	f.dfo.Put(dfosim.Hire(2), dfosim.Hire(3))
 	f.fetch()
 	start := time.Now()
 	Must(f.writer().Take(t.Context(), apply("11"), 2, func(int, int) {}))(t)
@@ -183,11 +183,11 @@ func TestUndo(t *testing.T) {
 	id := f.fromSAP("born 1950-01-02 M", "title WORKTITLE nb Gammel", "title WORKTITLE nn Gamal", "group adm-leder-120000", legacyReservations)
 	before := f.Facts(id)
 	f.dfo.Change(1, func(e *employee) { e.LastName, e.Leader, e.Reserved = "Ny", true, true })
-	f.dfo.Put(dfotest.Hire(2))
+	f.dfo.Put(dfosim.Hire(2))
 	f.take(apply("11"))
 	sapSide := Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).People
 	f.take(retire(0))
-	Equal(t, "once retired, the shared fields are ours", f.after(func(e *employee) { e.Main[0].Code = dfotest.Adviser }, "born", "title WORKTITLE n"),
+	Equal(t, "once retired, the shared fields are ours", f.after(func(e *employee) { e.Main[0].Code = dfosim.Adviser }, "born", "title WORKTITLE n"),
 		[]string{"born 1950-01-02 F", "title WORKTITLE nb Seniorrådgiver"})
 
 	f.take(undo("11"))
@@ -206,7 +206,7 @@ func TestUndoSparesOthersWorkAndRevivesNoLeaver(t *testing.T) {
 	f := newCutover(t)
 	id := f.fromSAP("title WORKTITLE nb Gammel", "group adm-leder-110000")
 	inherited := f.AddPerson("id DFO_SAP DFO_PID 2", professor+" 200", "phone DFO_SAP PHONE 1 +4722999999")
-	f.dfo.Put(dfotest.Hire(2))
+	f.dfo.Put(dfosim.Hire(2))
 	f.take(apply("11"))
 	f.take(retire(0))
 	f.dfo.Change(2, func(e *employee) { e.Reserved, e.Main[0].Unit = true, 10000002 })
@@ -220,8 +220,8 @@ func TestUndoSparesOthersWorkAndRevivesNoLeaver(t *testing.T) {
 
 func TestUndoOfOneUnitLeavesThoseWhoAreAlsoInAnother(t *testing.T) {
 	f := newCutover(t)
-	f.dfo.Change(1, func(e *employee) { e.Secondary = []dfotest.Job{secondary(5, 10000002)} })
-	f.dfo.Put(dfotest.Hire(2))
+	f.dfo.Change(1, func(e *employee) { e.Secondary = []dfosim.Job{secondary(5, 10000002)} })
+	f.dfo.Put(dfosim.Hire(2))
 	f.take(apply("11"))
 	f.take(undo("1100"))
 	Equal(t, "in both", f.Facts(f.Holder(1), "aff"), []string{"aff DFO_SAP ANSATT/tekadm 110100 205", professor + " 200"})
@@ -238,7 +238,7 @@ func TestTheGrantsInTheManualSuffice(t *testing.T) {
 	manual := string(Must(os.ReadFile("../../docs/cutover.md"))(t))
 	f.Exec(`REVOKE ALL ON ALL TABLES IN SCHEMA public FROM dfoimport;` + regexp.MustCompile("(?s)```sql(.*?)```").FindStringSubmatch(manual)[1])
 	f.fromSAP("account ingvild AD_account", "group adm-leder-110000")
-	f.dfo.Put(dfotest.Invent(300, 1, calendar.Of(time.Now()))...)
+	f.dfo.Put(dfosim.Invent(300, 1, calendar.Of(time.Now()))...)
 	for _, step := range []cerebrum.Step{apply("11"), retire(0), undo("11")} {
 		Equal(t, "cases", f.take(step).Cases, nil)
 	}
@@ -259,7 +259,7 @@ func TestUndoOfARehireRestoresWhatTheOldNumberOverwrote(t *testing.T) {
 	before := f.Facts(id, "aff SAP", "title")
 	f.take(apply("11"))
 	f.take(retire(0))
-	rehire := dfotest.Hire(2)
+	rehire := dfosim.Hire(2)
 	rehire.NationalID, rehire.BirthDate = fnr, born
 	f.dfo.Put(rehire)
 	f.after(leaving)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
@@ -18,14 +19,14 @@ import (
 	"dfoimport/intermediate"
 	. "dfoimport/internal/testenv"
 	"dfoimport/orgreg"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 func TestMain(m *testing.M) { os.Exit(Run(m)) }
 
-type employee = dfotest.Employee
+type employee = dfosim.Employee
 
-var fnr, born = dfotest.Hire(1).NationalID, dfotest.Hire(1).BirthDate
+var fnr, born = dfosim.Hire(1).NationalID, dfosim.Hire(1).BirthDate
 
 const (
 	reservations       = "group DFO-elektroniske-reservasjoner"
@@ -40,7 +41,7 @@ type fixture struct {
 	config   cerebrum.Config
 	database string
 	dfo      *dfotest.DFO
-	orgreg   *orgregtest.Orgreg
+	orgreg   *orgregsim.Orgreg
 	worker   *worker.Worker
 
 	lastWriter     *cerebrum.Writer
@@ -50,16 +51,16 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
-	f := &fixture{Cerebrum: cerebrumtest.New(t, PlainDatabase(t)), t: t, config: cerebrum.DefaultConfig(), database: Database(t), dfo: dfotest.New(dfotest.Hire(1))}
+	f := &fixture{Cerebrum: cerebrumtest.New(t, PlainDatabase(t)), t: t, config: cerebrum.DefaultConfig(), database: Database(t), dfo: dfotest.New(dfosim.Hire(1))}
 	f.config.Database, f.config.Write, f.config.NameOrder = f.URL, cerebrum.All, []string{"Override", "DFO_SAP", "SAP", "FS", "Manual"}
-	f.orgreg = orgregtest.New()
+	f.orgreg = orgregsim.New()
 	dfoServer, orgregServer := httptest.NewServer(f.dfo), httptest.NewServer(f.orgreg)
 	t.Cleanup(dfoServer.Close)
 	t.Cleanup(orgregServer.Close)
 	profile := Must(dfotest.Profile("university"))(t)
 	f.worker = &worker.Worker{
 		Store: Must(store.Open(f.database, profile, 1000))(t), DFO: dfo.NewClient(dfotest.Config(dfoServer.URL), profile),
-		Orgreg: orgreg.NewClient(orgreg.Config{URL: orgregServer.URL, APIKey: orgregtest.Key}),
+		Orgreg: orgreg.NewClient(orgreg.Config{URL: orgregServer.URL, APIKey: orgregsim.Key}),
 	}
 	t.Cleanup(f.worker.Store.Close)
 	Check(t, f.worker.Store.Prepare(t.Context(), true))
@@ -125,8 +126,8 @@ func leaving(e *employee) { e.Raw = map[string]string{"stillingId": "99999999"} 
 
 func at(unit int) func(*employee) { return func(e *employee) { e.Main[0].Unit = unit } }
 
-func secondary(position intermediate.ID, unit int) dfotest.Job {
-	return dfotest.Job{Position: position, Code: dfotest.Adviser, Unit: unit}
+func secondary(position intermediate.ID, unit int) dfosim.Job {
+	return dfosim.Job{Position: position, Code: dfosim.Adviser, Unit: unit}
 }
 
 // fromSAP adds employee 1 as the legacy import has them.

@@ -3,7 +3,7 @@ package cerebrum_test
 import (
 	"testing"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	. "dfoimport/internal/testenv"
 )
 
@@ -20,7 +20,7 @@ func (f *fixture) student(first, last, birthDate, nationalID string) string {
 }
 
 func becomingAnother(e *employee) {
-	other := dfotest.Hire(900)
+	other := dfosim.Hire(900)
 	e.FirstName, e.LastName, e.BirthDate, e.NationalID = "Njål", "Fabelvik", other.BirthDate, other.NationalID
 	e.Main[0].Unit = 10000002
 }
@@ -39,7 +39,7 @@ func TestAnIDThatPointsToSomeoneElseWritesNothing(t *testing.T) {
 			Contains(t, f.details(), "DFØ has Ingvild Prøvestad, born 1950-01-02", "person "+student+" is "+c.first+" "+c.last+", born "+c.born)
 			Lacks(t, f.details(), fnr)
 
-			f.after(func(e *employee) { e.NationalID = dfotest.Hire(2).NationalID })
+			f.after(func(e *employee) { e.NationalID = dfosim.Hire(2).NationalID })
 			Equal(t, "once HR has corrected it: persons", f.persons(), 2)
 			Equal(t, "cases", f.cases(), nil)
 		})
@@ -49,7 +49,7 @@ func TestAnIDThatPointsToSomeoneElseWritesNothing(t *testing.T) {
 func TestTwoWhoShareAFillerAreNotOne(t *testing.T) {
 	f := newFixture(t)
 	first := f.after(func(e *employee) { e.NationalID = "11111111111" })
-	second := dfotest.Hire(2)
+	second := dfosim.Hire(2)
 	second.NationalID = "11111111111"
 	f.dfo.Put(second)
 	Equal(t, "the first", f.after(asIs), first)
@@ -62,8 +62,8 @@ func TestTheHolderOfANumberStaysThemselvesThroughLife(t *testing.T) {
 	f.sync()
 	f.after(func(e *employee) { e.LastName = "Gift" })
 	f.after(func(e *employee) { e.BirthDate = born.Add(400) })
-	Equal(t, "facts", f.after(func(e *employee) { e.NationalID = dfotest.Hire(2).NationalID }, "born", "name Cached FULL", "id DFO_SAP NO"),
-		[]string{"born 1951-02-06 F", "id DFO_SAP NO_BIRTHNO " + dfotest.Hire(2).NationalID, "name Cached FULL Ingvild Gift"})
+	Equal(t, "facts", f.after(func(e *employee) { e.NationalID = dfosim.Hire(2).NationalID }, "born", "name Cached FULL", "id DFO_SAP NO"),
+		[]string{"born 1951-02-06 F", "id DFO_SAP NO_BIRTHNO " + dfosim.Hire(2).NationalID, "name Cached FULL Ingvild Gift"})
 	Equal(t, "cases", f.cases(), nil)
 }
 
@@ -133,14 +133,14 @@ func TestAFormerStudentIsNotMadeTwice(t *testing.T) {
 func TestAColleagueWithTheSameNameAndBirthDateIsNoCandidate(t *testing.T) {
 	f := newFixture(t)
 	f.sync()
-	namesake := dfotest.Hire(2)
+	namesake := dfosim.Hire(2)
 	namesake.BirthDate = born
 	f.dfo.Put(namesake)
 	f.sync()
 	Equal(t, "persons", f.persons(), 2)
 
 	f.after(leaving)
-	rehire := dfotest.Hire(3)
+	rehire := dfosim.Hire(3)
 	rehire.BirthDate = born
 	f.dfo.Put(rehire)
 	f.sync()
@@ -198,8 +198,8 @@ func TestACandidateIsFoundByAnyOfTheirNames(t *testing.T) {
 
 func TestACaseHoldsUpNoPartOfAnEnd(t *testing.T) {
 	f := newFixture(t)
-	f.after(func(e *employee) { e.Leader, e.Secondary = true, []dfotest.Job{secondary(5, 10000002)} })
-	taken := dfotest.Hire(2).NationalID
+	f.after(func(e *employee) { e.Leader, e.Secondary = true, []dfosim.Job{secondary(5, 10000002)} })
+	taken := dfosim.Hire(2).NationalID
 	f.AddPerson("id FS NO_BIRTHNO " + taken)
 	Equal(t, "facts", f.after(func(e *employee) { e.NationalID, e.Leader, e.Secondary = taken, false, nil }, "aff", "group"),
 		[]string{"aff DFO_SAP ANSATT/tekadm 110100 205 ended", professor + " 200"})
@@ -210,7 +210,7 @@ func TestAnEmptiedIDGoesToItsOwner(t *testing.T) {
 	for _, empty := range []string{`""`, "null"} {
 		t.Run(empty, func(t *testing.T) {
 			f := newFixture(t)
-			owner := dfotest.Hire(2)
+			owner := dfosim.Hire(2)
 			f.after(func(e *employee) { e.NationalID, e.Passport = owner.NationalID, "X1" })
 			f.dfo.Put(owner)
 			f.dfo.Change(1, func(e *employee) { e.Raw = map[string]string{"fnr": empty, "annenId": empty} })

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	. "dfoimport/internal/testenv"
 )
 
@@ -82,7 +82,7 @@ func TestLogsOfANewPerson(t *testing.T) {
 
 func TestLogsOfChangesAndRemovals(t *testing.T) {
 	f := newFixture(t)
-	f.after(func(e *employee) { e.Mobile, e.Secondary = "91000001", []dfotest.Job{secondary(5, 10000021)} })
+	f.after(func(e *employee) { e.Mobile, e.Secondary = "91000001", []dfosim.Job{secondary(5, 10000021)} })
 	f.Add(f.Holder(1), "spread LDAP_person", "title WORKTITLE nn Gamal", "title WORKTITLE nb Gammel",
 		"account ingvild AD_account", "type ingvild ANSATT 110000 5", "type ingvild ANSATT 130000 10")
 	f.changes()

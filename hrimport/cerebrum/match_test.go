@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/explain"
 	"dfoimport/internal/calendar"
@@ -38,7 +38,7 @@ func TestAConflictBlocksNeitherAReservationNorALeaver(t *testing.T) {
 		t.Run(source, func(t *testing.T) {
 			f := newFixture(t)
 			f.sync()
-			taken := dfotest.Hire(2).NationalID
+			taken := dfosim.Hire(2).NationalID
 			other := f.AddPerson("id " + source + " NO_BIRTHNO " + taken)
 			f.changes()
 			f.after(func(e *employee) { e.NationalID, e.LastName, e.Reserved = taken, "Ny", true })
@@ -74,7 +74,7 @@ func TestAnInactiveRecordTouchesOnlyTheHolderOfItsNumber(t *testing.T) {
 
 func TestTwoEmployeeNumbersForOnePerson(t *testing.T) {
 	f := newFixture(t)
-	second := dfotest.Hire(2)
+	second := dfosim.Hire(2)
 	second.NationalID, second.BirthDate, second.Main[0].Unit = fnr, born, 10000002
 	f.dfo.Put(second)
 	Equal(t, "both are active", f.after(asIs, "aff"), []string{professor + " 200"})
@@ -114,7 +114,7 @@ func TestUnitsByDFOIDThenByStedkode(t *testing.T) {
 	f.Exec(`UPDATE stedkode SET fakultet = 77 WHERE fakultet = 11 AND institutt < 2;
 		DELETE FROM entity_external_id WHERE external_id IN ('10000001', '10000003')`)
 	edit := func(e *employee) {
-		e.Leader, e.Secondary = true, []dfotest.Job{secondary(5, 10000002), secondary(6, 10000003)}
+		e.Leader, e.Secondary = true, []dfosim.Job{secondary(5, 10000002), secondary(6, 10000003)}
 	}
 	others := []string{"aff DFO_SAP ANSATT/tekadm 110200 205", "aff DFO_SAP ANSATT/tekadm 770100 200"}
 	Equal(t, "a missing unit blocks only its own", f.after(edit, "aff", "group"), others)
@@ -128,7 +128,7 @@ func TestUnitsByDFOIDThenByStedkode(t *testing.T) {
 func TestAStatusThatCerebrumLacksOpensACase(t *testing.T) {
 	f := newFixture(t)
 	f.Exec(`DELETE FROM person_aff_status_code WHERE status_str = 'tekadm'`)
-	Equal(t, "facts", f.after(func(e *employee) { e.Secondary = []dfotest.Job{secondary(5, 10000002)} }, "aff"), []string{professor + " 200"})
+	Equal(t, "facts", f.after(func(e *employee) { e.Secondary = []dfosim.Job{secondary(5, 10000002)} }, "aff"), []string{professor + " 200"})
 	Equal(t, "cases", f.cases(), []string{"cerebrum-missing-code:ANSATT/tekadm"})
 }
 
@@ -136,8 +136,8 @@ func TestOneBadPersonFailsAlone(t *testing.T) {
 	f := newFixture(t)
 	f.sync()
 	f.Exec(`ALTER TABLE person_name ADD CHECK (name <> 'Umulig')`)
-	f.dfo.Put(dfotest.Invent(40, 1, calendar.MustParse("2020-01-01"))...)
-	f.dfo.Put(dfotest.Hire(2))
+	f.dfo.Put(dfosim.Invent(40, 1, calendar.MustParse("2020-01-01"))...)
+	f.dfo.Put(dfosim.Hire(2))
 	facts := f.after(func(e *employee) { e.LastName, e.Phone, e.Reserved = "Umulig", "", true }, "name DFO_SAP LAST", "phone", "group")
 	Equal(t, "only the reservation", facts, []string{reservations, "name DFO_SAP LAST Prøvestad", "phone DFO_SAP PHONE 1 +4722000001"})
 	Equal(t, "cases", f.cases(), []string{"cerebrum-write-refused:1"})
@@ -146,7 +146,7 @@ func TestOneBadPersonFailsAlone(t *testing.T) {
 
 func TestTwoWritersAtOnceMakeEachPersonOnce(t *testing.T) {
 	f := newFixture(t)
-	f.dfo.Put(dfotest.Invent(1200, 1, calendar.Of(time.Now()))...)
+	f.dfo.Put(dfosim.Invent(1200, 1, calendar.Of(time.Now()))...)
 	f.fetch()
 	writer := f.writer()
 	var group sync.WaitGroup
@@ -165,7 +165,7 @@ func TestAWriteThatIsKilledIsRepeatedWhole(t *testing.T) {
 	f.config.Write = cerebrum.Permit{"11"}
 	id := f.AddPerson("id FS NO_BIRTHNO "+fnr, "title WORKTITLE nb Før", "account ingvild exchange_acc@uni")
 	before := f.Facts(id, "title")
-	f.dfo.Put(dfotest.Hire(2))
+	f.dfo.Put(dfosim.Hire(2))
 	f.fetch()
 
 	f.Exec(kill + `CREATE CONSTRAINT TRIGGER kill AFTER INSERT ON events INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION kill()`)

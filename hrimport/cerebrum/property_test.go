@@ -9,11 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
 	. "dfoimport/internal/testenv"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 // human is the truth that the systems describe more or less well. No two share a first name or a birth date.
@@ -71,13 +72,13 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{fixture: newFixture(t), random: rand.New(rand.NewPCG(seed, 0)), hidden: map[int]func(){}, unlinked: map[int]bool{}, resume: func() {}}
 	w.dfo.Remove(1)
 	for i, first := range strings.Fields("Åsne Bjørnar Cecilie Dávvet Eldrid Fredrik Gunhild Håvard Kjersti Oddny") {
-		h := &human{first: first, last: "Prøvestad", born: i * 100, nationalID: dfotest.NationalID(born.Add(i*100), 0)}
+		h := &human{first: first, last: "Prøvestad", born: i * 100, nationalID: dfosim.NationalID(born.Add(i*100), 0)}
 		w.humans = append(w.humans, h)
 		switch i % 3 {
 		case 1:
 			w.student(h.first, h.last, born.Add(h.born).String(), h.nationalID)
 		case 2: // Known by another id.
-			w.student(h.first, h.last, born.Add(h.born).String(), dfotest.NationalID(born.Add(h.born), 1))
+			w.student(h.first, h.last, born.Add(h.born).String(), dfosim.NationalID(born.Add(h.born), 1))
 		}
 	}
 	return w
@@ -95,7 +96,7 @@ func (w *world) hire(h *human) {
 	}
 	w.lastNumber++
 	h.number = w.lastNumber
-	e := dfotest.Hire(h.number)
+	e := dfosim.Hire(h.number)
 	h.describe(&e)
 	e.Main[0].Unit = w.anyUnit()
 	w.dfo.Put(e)
@@ -160,7 +161,7 @@ func (w *world) toggleOrgregUnit(*human) {
 	} else {
 		w.unlinked[w.anyUnit()] = true
 	}
-	w.orgreg.Set(slices.DeleteFunc(orgregtest.Units(), func(u orgregtest.Unit) bool { return w.unlinked[u.DFOID] }))
+	w.orgreg.Set(slices.DeleteFunc(orgregsim.Units(), func(u orgregsim.Unit) bool { return w.unlinked[u.DFOID] }))
 }
 
 func (w *world) failFetch(h *human) {
@@ -255,7 +256,7 @@ func (w *world) check(step int, before map[string]string) {
 			Equal(w.t, who+" has left", now[day], "")
 		case !employed:
 		case h.number != w.stalled && len(w.casesOf(h.number)) == 0:
-			Equal(w.t, who+" is written", now[day], orgregtest.Units()[e.Main[0].Unit-10000001].Stedkode)
+			Equal(w.t, who+" is written", now[day], orgregsim.Units()[e.Main[0].Unit-10000001].Stedkode)
 		case w.Holder(h.number) == w.personOf(h):
 			Equal(w.t, who+" keeps access in trouble", before[day] != "" && now[day] == "", false)
 		}

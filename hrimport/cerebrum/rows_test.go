@@ -4,7 +4,7 @@ import (
 	"maps"
 	"testing"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport/cerebrum/plan"
 	. "dfoimport/internal/testenv"
 )
@@ -27,7 +27,7 @@ func TestCreateUpdateAndRemove(t *testing.T) {
 
 	f.changes()
 	f.after(func(e *employee) {
-		e.Gender, e.Passport, e.Title, e.Phone, e.Main[0].Code, e.Reserved = "M", "X2", "", "22000002", dfotest.Adviser, false
+		e.Gender, e.Passport, e.Title, e.Phone, e.Main[0].Code, e.Reserved = "M", "X2", "", "22000002", dfosim.Adviser, false
 	})
 	Equal(t, "updated", f.changes(), []string{
 		"person:modify", "entity_external_id:modify", "entity_name:remove", "entity_name:remove", "entity_name:modify", "entity_name:modify",
@@ -112,7 +112,7 @@ func TestPrecedence(t *testing.T) {
 			f := newFixture(t)
 			maps.Copy(f.config.Precedence, c.rules)
 			f.AddPerson(append(c.facts, "id FS NO_BIRTHNO "+fnr)...)
-			Equal(t, "affiliations", f.after(func(e *employee) { e.Secondary = []dfotest.Job{secondary(5, 10000002)} }, "aff"), c.want)
+			Equal(t, "affiliations", f.after(func(e *employee) { e.Secondary = []dfosim.Job{secondary(5, 10000002)} }, "aff"), c.want)
 		})
 	}
 }
@@ -182,7 +182,7 @@ func TestAnAccountTypeGetsTheRangeOfTheNewStatus(t *testing.T) {
 	f.config.AccountPriorities = plan.Ranges{"ANSATT/vitenskapelig": {100, 150}, "ANSATT/tekadm": {200, 250}}
 	f.AddPerson("id DFO_SAP DFO_PID 1", professor+" 200", "aff DFO_SAP ANSATT/tekadm 130000 205 ended",
 		"account ingvild AD_account", "type ingvild ANSATT 110000 102", "type ingvild ANSATT 130000 202")
-	Equal(t, "types", f.after(func(e *employee) { e.Main[0].Code = dfotest.Adviser }, "type"),
+	Equal(t, "types", f.after(func(e *employee) { e.Main[0].Code = dfosim.Adviser }, "type"),
 		[]string{"type ingvild ANSATT 110000 204", "type ingvild ANSATT 130000 202"})
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/cerebrum/tables"
-	"dfoimport/hrimport/legacy"
+	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/lenient"

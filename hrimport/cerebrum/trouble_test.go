@@ -3,14 +3,14 @@ package cerebrum_test
 import (
 	"testing"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/intermediate"
 	. "dfoimport/internal/testenv"
 )
 
 func TestAMoveToAUnitThatCerebrumLacksLocksNobodyOut(t *testing.T) {
 	f := newFixture(t)
-	f.dfo.Put(dfotest.Hire(2))
+	f.dfo.Put(dfosim.Hire(2))
 	f.after(func(e *employee) { e.Leader = true })
 	show := f.hideUnit(10000002)
 	f.dfo.Change(2, at(10000002))
@@ -31,7 +31,7 @@ func TestAStatusThatCerebrumLacksLocksNobodyOut(t *testing.T) {
 	f := newFixture(t)
 	f.sync()
 	f.Exec(`DELETE FROM person_aff_status_code WHERE status_str = 'tekadm'`)
-	Equal(t, "facts", f.after(func(e *employee) { e.Main[0].Code = dfotest.Adviser }, "aff"), []string{professor + " 200"})
+	Equal(t, "facts", f.after(func(e *employee) { e.Main[0].Code = dfosim.Adviser }, "aff"), []string{professor + " 200"})
 	_, err := f.writer().Check(t.Context(), []intermediate.Role{{Type: "ANSATT", Status: "tekadm"}})
 	Fails(t, err, "the profile gives ANSATT/tekadm")
 }
@@ -52,7 +52,7 @@ func TestAGapAtTheFirstImportTakesNothingThatCerebrumHas(t *testing.T) {
 	f.AddPerson(append(had, "id DFO_SAP DFO_PID 1")...)
 	shown := []string{"aff", "name DFO_SAP LAST", "title WORKTITLE nb"}
 	Equal(t, "with nothing else", f.after(func(e *employee) { e.Main[0].Vacant = true }, shown...), had)
-	Equal(t, "beside a job that is whole", f.after(func(e *employee) { e.Secondary = []dfotest.Job{secondary(5, 10000002)} }, shown...),
+	Equal(t, "beside a job that is whole", f.after(func(e *employee) { e.Secondary = []dfosim.Job{secondary(5, 10000002)} }, shown...),
 		append([]string{"aff DFO_SAP ANSATT/tekadm 110100 205"}, had...))
 	Equal(t, "once the gap is gone", f.after(func(e *employee) { e.Main[0].Vacant, e.Main[0].Unit = false, 10000003 }, professor), []string{professor + " 200 ended"})
 }
@@ -61,7 +61,7 @@ func TestALockedPersonWaitsAlone(t *testing.T) {
 	for _, table := range []string{"person_info", "person_name"} {
 		t.Run(table, func(t *testing.T) {
 			f := newFixture(t)
-			f.dfo.Put(dfotest.Hire(2), dfotest.Hire(3))
+			f.dfo.Put(dfosim.Hire(2), dfosim.Hire(3))
 			f.sync()
 			unlock := f.lock(table, f.Holder(2))
 			for id := range intermediate.ID(3) {
@@ -81,9 +81,9 @@ func TestALockedPersonWaitsAlone(t *testing.T) {
 
 func TestWhatCannotBeReadFailsAloneByName(t *testing.T) {
 	f := newFixture(t)
-	f.dfo.Put(dfotest.Hire(2), dfotest.Hire(3))
+	f.dfo.Put(dfosim.Hire(2), dfosim.Hire(3))
 	f.sync()
-	f.dfo.Put(dfotest.Hire(4))
+	f.dfo.Put(dfosim.Hire(4))
 	f.fetch()
 	Exec(t, f.database, `UPDATE people SET record = '{' WHERE id = 2; UPDATE enrolments SET trail = '{' WHERE person = 3;
 		INSERT INTO cerebrum_queue (person) VALUES (77)`)

@@ -3,7 +3,7 @@ package compare
 import (
 	"slices"
 
-	"dfoimport/hrimport/legacy"
+	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )

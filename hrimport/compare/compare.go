@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"dfoimport/hrimport/legacy"
+	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )

@@ -12,9 +12,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport/compare"
-	"dfoimport/hrimport/legacy"
+	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 	. "dfoimport/internal/testenv"
@@ -74,8 +74,8 @@ const job, otherJob, guest = "ANSATT/tekadm@110000", "ANSATT/tekadm@120000", "TI
 func (s *sides) add() {
 	id := intermediate.ID(len(s.Ours) + len(s.Legacy.People) + 1)
 	record := intermediate.Record{
-		Format: 1, ID: id, FirstName: "Oddny", LastName: "Tenkeli", Gender: "F", BirthDate: dfotest.Hire(id).BirthDate,
-		IDs: intermediate.IDs{NationalID: dfotest.Hire(id).NationalID}, Titles: intermediate.Titles{Work: intermediate.Title{NB: "Seniorrådgiver"}},
+		Format: 1, ID: id, FirstName: "Oddny", LastName: "Tenkeli", Gender: "F", BirthDate: dfosim.Hire(id).BirthDate,
+		IDs: intermediate.IDs{NationalID: dfosim.Hire(id).NationalID}, Titles: intermediate.Titles{Work: intermediate.Title{NB: "Seniorrådgiver"}},
 	}
 	s.old, s.new = &legacy.Person{Number: "0" + (id + 900).String(), Record: record}, &record
 	s.oldHas(0, 0, job)
@@ -236,7 +236,7 @@ func TestEveryReasonIsPlantedAndDocumented(t *testing.T) {
 		for _, count := range report.Summary.Reasons {
 			found = append(found, count.Code)
 		}
-		Lacks(t, fmt.Sprint(*report.People[0]), dfotest.Hire(3).NationalID, "SE-1")
+		Lacks(t, fmt.Sprint(*report.People[0]), dfosim.Hire(3).NationalID, "SE-1")
 	}
 	manual := string(Must(os.ReadFile("../../docs/parallel-run.md"))(t))
 	for _, reason := range compare.Reasons {

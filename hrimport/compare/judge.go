@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"dfoimport/hrimport/legacy"
+	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/lenient"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"dfoimport/hrimport/legacy"
+	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/internal/calendar"
 )
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/store"
 	"dfoimport/hrimport/worker"
@@ -20,6 +21,7 @@ import (
 	"dfoimport/internal/message"
 	. "dfoimport/internal/testenv"
 	"dfoimport/orgreg"
+	"dfoimport/orgreg/orgregsim"
 	"dfoimport/orgreg/orgregtest"
 )
 
@@ -55,7 +57,7 @@ func newSite(t *testing.T, employees int) *site {
 	s := &site{t: t, database: Database(t), dfo: dfotest.New(), orgreg: orgregtest.New()}
 	s.schedule.Retention = store.Retention{JournalDays: 90, VersionDays: 400, PeopleDays: 400}
 	for _, id := range span(1, id(employees)) {
-		s.dfo.Put(dfotest.Hire(id))
+		s.dfo.Put(dfosim.Hire(id))
 	}
 	dfoServer, orgregServer := httptest.NewServer(s.dfo), httptest.NewServer(s.orgreg)
 	t.Cleanup(dfoServer.Close)
@@ -74,7 +76,7 @@ func (s *site) copyWith(profile *dfo.Profile) *worker.Worker {
 	Check(s.t, db.Prepare(s.t.Context(), true))
 	return &worker.Worker{
 		Store: db, DFO: dfo.NewClient(dfotest.Config(s.urls.dfo), profile),
-		Orgreg: orgreg.NewClient(orgreg.Config{URL: s.urls.orgreg, APIKey: orgregtest.Key}),
+		Orgreg: orgreg.NewClient(orgreg.Config{URL: s.urls.orgreg, APIKey: orgregsim.Key}),
 	}
 }
 
@@ -204,7 +206,7 @@ func (s *site) gate(employee id) *gate {
 			return false
 		}
 		answer := httptest.NewRecorder()
-		s.dfo.Respond(answer, r)
+		s.dfo.Respond(answer, r.Question)
 		g.arrived <- struct{}{}
 		<-opened
 		w.Header().Set("Content-Type", "application/json")

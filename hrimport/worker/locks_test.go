@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	. "dfoimport/internal/testenv"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 // stallCommits makes each transaction that stores a record wait just before it commits, until resume is called.
@@ -61,13 +61,13 @@ func TestAPersonIsCountedOnce(t *testing.T) {
 func TestAChangeInOrgregWaitsForTheCommitsUnderWay(t *testing.T) {
 	s := newSite(t, 0)
 	s.sync()
-	s.dfo.Put(dfotest.Hire(1))
+	s.dfo.Put(dfosim.Hire(1))
 	resume := s.stallCommits()
 	var both sync.WaitGroup
 	both.Go(func() { s.fetch(1) })
 	Eventually(t, "the commit waits", func() bool { return s.waitingForLocks() == 1 })
 
-	units := orgregtest.Units()
+	units := orgregsim.Units()
 	units[0].Stedkode = "190000"
 	s.orgreg.Set(units)
 	var refreshed atomic.Bool

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport"
 	"dfoimport/hrimport/store"
@@ -21,8 +22,8 @@ import (
 	. "dfoimport/internal/testenv"
 )
 
-func rename(name string) func(*dfotest.Employee) {
-	return func(e *dfotest.Employee) { e.LastName = name }
+func rename(name string) func(*dfosim.Employee) {
+	return func(e *dfosim.Employee) { e.LastName = name }
 }
 
 func TestEveryMessageIsJournaledAsItCame(t *testing.T) {
@@ -105,8 +106,8 @@ func TestAPositionEventReachesHoldersAndThoseStoredOnIt(t *testing.T) {
 	s := newSite(t, 3)
 	s.start()
 	s.imported(1, 3)
-	s.dfo.Change(2, func(e *dfotest.Employee) { e.Main[0].Position = 30000001 })
-	s.dfo.Change(1, func(e *dfotest.Employee) { e.Main[0].Position = 5 })
+	s.dfo.Change(2, func(e *dfosim.Employee) { e.Main[0].Position = 30000001 })
+	s.dfo.Change(1, func(e *dfosim.Employee) { e.Main[0].Position = 5 })
 	s.dfo.Change(3, rename("Uanmeldt"))
 	s.send(body(`{"id": 30000001, "uri": "dfo:stillinger"}`), body(`{"id": 777, "uri": "dfo:stillinger"}`))
 	s.settle()
@@ -240,7 +241,7 @@ func TestARecordThatTheDatabaseRefusesFailsAlone(t *testing.T) {
 	s.start()
 	s.announce(span(1, 20)...)
 	s.until("the others are stored", func(status store.Status) bool { return status.People == 19 && status.Failing == 1 })
-	Lacks(t, Must(s.Store.Pending(t.Context(), 7, nil))(t)[0].LastError, dfotest.Hire(7).NationalID)
+	Lacks(t, Must(s.Store.Pending(t.Context(), 7, nil))(t)[0].LastError, dfosim.Hire(7).NationalID)
 }
 
 func TestAnyOrderAndDuplicationEndsInDFOsPresentState(t *testing.T) {
@@ -251,7 +252,7 @@ func TestAnyOrderAndDuplicationEndsInDFOsPresentState(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		var inFlight []id
 		for range rapid.IntRange(1, 25).Draw(r, "changes") {
-			e := dfotest.Hire(id(rapid.IntRange(1, 6).Draw(r, "employee")))
+			e := dfosim.Hire(id(rapid.IntRange(1, 6).Draw(r, "employee")))
 			e.LastName, e.End = rapid.StringMatching("[A-C]").Draw(r, "name"), today.Add(rapid.IntRange(-40, 40).Draw(r, "end"))
 			s.dfo.Put(e)
 			inFlight = rapid.Permutation(append(inFlight, slices.Repeat([]id{e.ID}, rapid.IntRange(1, 3).Draw(r, "copies"))...)).Draw(r, "order")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"dfoimport/dfo"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/store"
 	"dfoimport/hrimport/worker"
@@ -21,7 +22,7 @@ func TestSyncFindsWhatTheEventsMissed(t *testing.T) {
 	Equal(t, "requests", s.dfo.Requests.Load(), 4)
 	s.dfo.Change(1, rename("Ny"))
 	s.dfo.Remove(2)
-	s.dfo.Put(dfotest.Hire(101))
+	s.dfo.Put(dfosim.Hire(101))
 
 	dry := quietly
 	dry.DryRun = true
@@ -38,8 +39,8 @@ func TestAbsenceFromAListingRemovesNobody(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, 30)
-			s.dfo.Change(1, func(e *dfotest.Employee) {
-				e.Main = append(e.Main, dfotest.Job{Position: 5, Code: dfotest.Adviser, Unit: 10000002, Start: today.Add(2)})
+			s.dfo.Change(1, func(e *dfosim.Employee) {
+				e.Main = append(e.Main, dfosim.Job{Position: 5, Code: dfosim.Adviser, Unit: 10000002, Start: today.Add(2)})
 			})
 			s.sync()
 			s.dfo.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
@@ -94,7 +95,7 @@ func TestTheNightlySyncRunsOnceAcrossCopies(t *testing.T) {
 
 func TestRemapUsesTheStoredSource(t *testing.T) {
 	s := newSite(t, 60)
-	s.dfo.Change(1, func(e *dfotest.Employee) { e.Start = today.Add(10) })
+	s.dfo.Change(1, func(e *dfosim.Employee) { e.Start = today.Add(10) })
 	s.sync()
 	requests := s.dfo.Requests.Load()
 	Equal(t, "with the same profile", Must(s.Remap(t.Context(), quietly))(t).String(), "60 unchanged")
@@ -129,7 +130,7 @@ func TestTheBrakeCountsAcrossCopiesAndRestarts(t *testing.T) {
 	Must(s.Remap(t.Context(), quietly))(t)
 	Equal(t, "holds last through a day, messages, a sync and a remap", heldAndActive(), "151 250")
 
-	s.dfo.Put(dfotest.Hire(201))
+	s.dfo.Put(dfosim.Hire(201))
 	s.imported(201)
 	Equal(t, "DFØ is corrected", heldAndActive(), "150 250")
 
@@ -138,7 +139,7 @@ func TestTheBrakeCountsAcrossCopiesAndRestarts(t *testing.T) {
 	for _, hold := range holds {
 		held = append(held, hold.ID)
 	}
-	s.dfo.Put(dfotest.Hire(held[0]))
+	s.dfo.Put(dfosim.Hire(held[0]))
 	Must(s.Import(t.Context(), quietly, held, true))(t)
 	Equal(t, "a release fetches afresh", heldAndActive(), "0 101")
 	Equal(t, "and is not counted", Must(s.Store.LossesLeft(t.Context()))(t), 50)
@@ -172,7 +173,7 @@ func TestSyncHoldsAllOfItsLossesOrNone(t *testing.T) {
 
 func TestASharedNationalIDIsACaseWhileBothAreCurrent(t *testing.T) {
 	s := newSite(t, 3)
-	s.dfo.Change(2, func(e *dfotest.Employee) { e.NationalID = dfotest.Hire(1).NationalID })
+	s.dfo.Change(2, func(e *dfosim.Employee) { e.NationalID = dfosim.Hire(1).NationalID })
 	s.sync()
 	Equal(t, "cases", s.cases(), []string{"shared-national-id:1 ×2"})
 	s.dfo.Change(1, ending(today.Add(-1)))

@@ -7,16 +7,17 @@ import (
 	"testing"
 	"time"
 
+	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/message"
 	. "dfoimport/internal/testenv"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
-func ending(day calendar.Date) func(*dfotest.Employee) {
-	return func(e *dfotest.Employee) { e.End = day }
+func ending(day calendar.Date) func(*dfosim.Employee) {
+	return func(e *dfosim.Employee) { e.End = day }
 }
 
 func returned(m message.Message) message.Message {
@@ -158,7 +159,7 @@ func TestTheLastGoodReplicaKeepsServing(t *testing.T) {
 	s := newSite(t, 3)
 	s.start()
 	s.settle()
-	for employee, units := range [][]orgregtest.Unit{nil, orgregtest.Units()[7:]} {
+	for employee, units := range [][]orgregsim.Unit{nil, orgregsim.Units()[7:]} {
 		s.orgreg.Set(units)
 		s.send(body(`{"uri": "dfo:organisasjoner", "id": 1}`))
 		s.settle()
@@ -181,7 +182,7 @@ func TestTheLastGoodReplicaKeepsServing(t *testing.T) {
 func TestPeopleFollowTheirUnit(t *testing.T) {
 	s := newSite(t, 4)
 	for _, employee := range span(2, 4) {
-		s.dfo.Change(employee, func(e *dfotest.Employee) { e.Main[0].Unit = 10000077 })
+		s.dfo.Change(employee, func(e *dfosim.Employee) { e.Main[0].Unit = 10000077 })
 	}
 	s.start()
 	s.imported(1, 2)
@@ -193,8 +194,8 @@ func TestPeopleFollowTheirUnit(t *testing.T) {
 	Equal(t, "at most once a minute", s.orgreg.Requests.Load(), 2)
 	Equal(t, "cases", s.cases(), []string{"unknown-unit:10000077 ×3"})
 
-	units := append(orgregtest.Units(), orgregtest.Unit{ID: 77, DFOID: 10000077, Stedkode: "170000", ValidTo: today.String()},
-		orgregtest.Unit{ID: 78, DFOID: 10000077, Stedkode: "180000", ValidFrom: today.Add(1).String()})
+	units := append(orgregsim.Units(), orgregsim.Unit{ID: 77, DFOID: 10000077, Stedkode: "170000", ValidTo: today.String()},
+		orgregsim.Unit{ID: 78, DFOID: 10000077, Stedkode: "180000", ValidFrom: today.Add(1).String()})
 	units[0].Stedkode = "190000"
 	s.orgreg.Set(units)
 	s.setClock(noon.Add(10 * time.Minute))

@@ -1,89 +1,29 @@
-// Package orgregtest simulates Orgreg's API.
+// Package orgregtest lets a test take the simulated Orgreg down. It is not part of the binary.
 package orgregtest
 
 import (
-	"fmt"
 	"net/http"
-	"slices"
-	"strings"
-	"sync"
 	"sync/atomic"
 
-	"dfoimport/internal/gateway"
+	"dfoimport/orgreg/orgregsim"
 )
 
-// Key is the API key that the simulator takes.
-const Key = "simulated-orgreg-key"
-
-// Unit is one unit. Its keys are those of the example profiles.
-type Unit struct {
-	ID, DFOID          int
-	Stedkode, Name     string
-	ValidFrom, ValidTo string
-}
-
-// Orgreg is the simulator. It is safe for concurrent use.
+// Orgreg is the simulator, with a count of its requests.
 type Orgreg struct {
+	*orgregsim.Orgreg
 	// Down makes it answer 503.
 	Down     atomic.Bool
 	Requests atomic.Int64
-
-	mu    sync.Mutex
-	units []Unit
 }
 
-var faculties = []string{"Humanities", "Law", "Medicine", "Natural Sciences", "Social Sciences", "Education"}
-
-// Units returns six faculties, with stedkoder from 110000 to 160900. Their DFØ ids count from 10000001.
-func Units() []Unit {
-	var units []Unit
-	for i, faculty := range faculties {
-		for department := range 10 {
-			name := fmt.Sprintf("%s, department %d", faculty, department)
-			if department == 0 {
-				name = "Faculty of " + faculty
-			}
-			id := len(units) + 1
-			units = append(units, Unit{ID: id, DFOID: 10000000 + id, Stedkode: fmt.Sprintf("%d%02d00", 11+i, department), Name: name, ValidFrom: "2020-01-01"})
-		}
-	}
-	return units
-}
-
-// New returns a simulator that has Units.
-func New() *Orgreg { return &Orgreg{units: Units()} }
-
-// Set replaces all units.
-func (o *Orgreg) Set(units []Unit) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.units = slices.Clone(units)
-}
-
-// Listing returns units as the API lists them.
-func Listing(units []Unit) string {
-	objects := make([]string, len(units))
-	for i, u := range units {
-		objects[i] = fmt.Sprintf(`{"ouId":%d,"hierarchy":"main","parent":0,"children":[],"tags":[],"validFrom":%q,"validTo":%q,"name":{"eng":%q},
- "externalKeys":[{"sourceSystem":"dfo_sap-test","type":"dfo_org_id","value":"%d"},{"sourceSystem":"dfo_sap","type":"dfo_org_id","value":"%d"},
- {"sourceSystem":"sap","type":"legacy_stedkode","value":%q}]}`, u.ID, u.ValidFrom, u.ValidTo, u.Name, u.DFOID+1, u.DFOID, u.Stedkode)
-	}
-	return "[" + strings.Join(objects, ",\n") + "]"
-}
+// New returns an Orgreg that is up.
+func New() *Orgreg { return &Orgreg{Orgreg: orgregsim.New()} }
 
 func (o *Orgreg) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	o.Requests.Add(1)
-	switch {
-	case o.Down.Load():
+	if o.Down.Load() {
 		w.WriteHeader(http.StatusServiceUnavailable)
-	case r.Header.Get(gateway.KeyHeader) != Key:
-		w.WriteHeader(http.StatusUnauthorized)
-	case !strings.HasSuffix(r.URL.Path, "/v3/ou"):
-		http.NotFound(w, r)
-	default:
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = fmt.Fprint(w, Listing(o.units))
+		return
 	}
+	o.Orgreg.ServeHTTP(w, r)
 }

@@ -18,12 +18,12 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"dfoimport/deploy"
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 	"dfoimport/internal/broker"
 	"dfoimport/internal/message"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 // Sandbox is one installation. Set the exported fields, then call Open.
@@ -31,11 +31,11 @@ type Sandbox struct {
 	Binary, Dir     string
 	Database, Redis string
 	Broker          broker.Broker
-	DFO             *dfotest.DFO
+	// DFO and Orgreg are served behind one gateway.
+	DFO, Orgreg http.Handler
 	// DFOSettings are more lines for the dfo section, and Settings more for the whole file.
 	DFOSettings, Settings string
 
-	Orgreg     *orgregtest.Orgreg
 	GatewayURL string
 	ConfigPath string
 
@@ -44,7 +44,7 @@ type Sandbox struct {
 }
 
 // Gateway serves both simulators, as INTARK's gateway would.
-func Gateway(dfo *dfotest.DFO, orgreg *orgregtest.Orgreg) http.Handler {
+func Gateway(dfo, orgreg http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/lonn/v1/", dfo)
 	mux.Handle("/orgreg/", orgreg)
@@ -53,15 +53,21 @@ func Gateway(dfo *dfotest.DFO, orgreg *orgregtest.Orgreg) http.Handler {
 
 // SourceConfig returns the configuration's sections for a Gateway. The dfo section comes last.
 func SourceConfig(url string) string {
-	return fmt.Sprintf("orgreg:\n  url: %s/orgreg/\n  api_key: plaintext:%s\ndfo:\n  url: %s/lonn/v1/\n  api_key: plaintext:%s\n",
-		url, orgregtest.Key, url, dfotest.Key)
+	return fmt.Sprintf(`orgreg:
+  url: %s/orgreg/
+  api_key: plaintext:%s
+dfo:
+  url: %s/lonn/v1/
+  api_key: plaintext:%s
+`, url, orgregsim.Key, url, dfosim.Key)
 }
 
 // Open starts the simulators, and writes the profile and the configuration to Dir.
 func (s *Sandbox) Open() error {
-	s.Orgreg, s.publisher = orgregtest.New(), s.Broker.Publisher()
+	s.publisher = s.Broker.Publisher()
 	s.gateway = httptest.NewServer(Gateway(s.DFO, s.Orgreg))
-	s.GatewayURL, s.ConfigPath = s.gateway.URL, filepath.Join(s.Dir, "dfoimport.yaml")
+	s.GatewayURL = s.gateway.URL
+	s.ConfigPath = filepath.Join(s.Dir, "dfoimport.yaml")
 	if _, err := deploy.WriteProfile("university", s.Dir); err != nil {
 		return err
 	}

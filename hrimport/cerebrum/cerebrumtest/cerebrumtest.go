@@ -12,7 +12,7 @@ import (
 
 	"dfoimport/intermediate"
 	"dfoimport/internal/testenv"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 var (
@@ -34,7 +34,7 @@ func New(tb testing.TB, url string) *Cerebrum {
 	tb.Helper()
 	c := &Cerebrum{url, tb, testenv.Connect(tb, url)}
 	c.Exec(schema + facts)
-	for _, unit := range orgregtest.Units() {
+	for _, unit := range orgregsim.Units() {
 		c.Exec(`CALL add_unit($1, $2)`, unit.Stedkode, unit.DFOID)
 	}
 	return c

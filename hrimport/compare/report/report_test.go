@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport/compare"
-	"dfoimport/hrimport/legacy"
-	"dfoimport/hrimport/report"
+	"dfoimport/hrimport/compare/legacy"
+	"dfoimport/hrimport/compare/report"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 	. "dfoimport/internal/testenv"
@@ -29,7 +29,7 @@ func compared(t *testing.T, showIDs bool) *compare.Report {
 	day := calendar.MustParse("2027-01-04")
 	in := compare.Input{Day: day, Legacy: &legacy.Snapshot{Kind: legacy.Dump}, ShowIDs: showIDs, SameNumbers: true, UnitNames: map[string]string{"050000": markup}}
 	for id := intermediate.ID(1); id <= 250; id++ {
-		ours := &intermediate.Record{Institution: "university", ID: id, FirstName: "Åsne", LastName: fmt.Sprint("Nummer", id), IDs: intermediate.IDs{NationalID: dfotest.Hire(id).NationalID}}
+		ours := &intermediate.Record{Institution: "university", ID: id, FirstName: "Åsne", LastName: fmt.Sprint("Nummer", id), IDs: intermediate.IDs{NationalID: dfosim.Hire(id).NationalID}}
 		ours.Affiliations = []intermediate.Affiliation{{Role: intermediate.Role{Type: "ANSATT", Status: "tekadm"}, Stedkode: intermediate.Stedkode(fmt.Sprintf("0%d0100", 4+id%2))}}
 		ours.FirstName = map[intermediate.ID]string{1: markup, 2: formula}[id] + ours.FirstName
 		theirs := &legacy.Person{Number: fmt.Sprintf("%08d", id), Record: *ours.On(day)}
@@ -58,7 +58,7 @@ func render(t *testing.T, write func(io.Writer, *compare.Report) error, showIDs 
 
 func TestNationalIDsAreMaskedUnlessAskedFor(t *testing.T) {
 	for _, write := range []func(io.Writer, *compare.Report) error{report.WriteText, report.WriteCSV, report.WriteHTML} {
-		Lacks(t, render(t, write, false), "01550011111", dfotest.Hire(3).NationalID, dfotest.Hire(50).NationalID)
+		Lacks(t, render(t, write, false), "01550011111", dfosim.Hire(3).NationalID, dfosim.Hire(50).NationalID)
 		Contains(t, render(t, write, true), "01550011111")
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 
 	"dfoimport/hrimport/compare"
-	"dfoimport/hrimport/legacy"
+	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )

@@ -1,4 +1,4 @@
-package dfotest
+package dfosim
 
 import (
 	"cmp"
@@ -26,33 +26,47 @@ func newObject(shape intermediate.ID, raw map[string]string) *object {
 }
 
 func (o *object) put(name, value string) {
-	if _, replaced := o.raw[name]; !replaced && value != "" {
-		o.json = append(append(append(append(o.json, `,"`...), name...), `":`...), value...)
+	_, isReplaced := o.raw[name]
+	if !isReplaced {
+		o.write(name, value)
+	}
+}
+
+func (o *object) write(name, value string) {
+	if value == "" {
+		return
+	}
+	for _, part := range [...]string{`,"`, name, `":`, value} {
+		o.json = append(o.json, part...)
 	}
 }
 
 func (o *object) text(name, value string) {
-	if quoted, _ := jsontext.AppendQuote(nil, value); value != "" || o.shape%2 == 0 {
-		o.put(name, string(quoted))
-	} else {
+	if value == "" && o.shape%2 != 0 {
 		o.put(name, "null")
+		return
 	}
+	quoted, _ := jsontext.AppendQuote(nil, value)
+	o.put(name, string(quoted))
 }
 
 func (o *object) number(name string, value int) {
-	if o.shape%3 == 0 || value == 0 {
-		o.text(name, strings.TrimPrefix(strconv.Itoa(value), "0"))
-	} else {
+	switch {
+	case value == 0:
+		o.text(name, "")
+	case o.shape%3 == 0:
+		o.text(name, strconv.Itoa(value))
+	default:
 		o.put(name, strconv.Itoa(value))
 	}
 }
 
 func (o *object) date(name string, date calendar.Date, none string) {
-	if text := cmp.Or(date.String(), none); o.shape%7 == 0 && text != "" {
-		o.text(name, text+"T00:00:00.0000000+00:00")
-	} else {
-		o.text(name, text)
+	text := cmp.Or(date.String(), none)
+	if o.shape%7 == 0 && text != "" {
+		text += "T00:00:00.0000000+00:00"
 	}
+	o.text(name, text)
 }
 
 func (o *object) list(name string, items []string) {
@@ -67,10 +81,8 @@ func (o *object) list(name string, items []string) {
 }
 
 func (o *object) String() string {
-	raw := o.raw
-	o.raw = nil
-	for _, name := range slices.Sorted(maps.Keys(raw)) {
-		o.put(name, raw[name])
+	for _, name := range slices.Sorted(maps.Keys(o.raw)) {
+		o.write(name, o.raw[name])
 	}
 	return "{" + string(o.json[1:]) + "}"
 }
@@ -78,10 +90,11 @@ func (o *object) String() string {
 const noEnd = "9999-12-31"
 
 // unusedFields gives an answer its real size, and a test something that must never be stored.
-const unusedFields = `"NO","brukerident":"PROVE","dfoBrukerident":"9900PROVE","sluttarsak":null,"dellonnsprosent":"100.00",` +
-	`"pdo":"9900","jurBedriftsnummer":999999999,"portaltilgang":true,"turnustilgang":false,"tjenestetelefon":"23000000",` +
-	`"privatTelefonnummer":null,"epost":"prove@example.org","privatPostadresse":"Skjultgata 7","privatPostnr":"0001",` +
-	`"privatPoststed":"Fabelvik","endretDato":"2020-01-01","endretKlokkeslett":"08:00:00","endretInfotype":"0001","endretAv":"HR"`
+const unusedFields = `"NO","brukerident":"PROVE","dfoBrukerident":"9900PROVE","sluttarsak":null,` +
+	`"dellonnsprosent":"100.00","pdo":"9900","jurBedriftsnummer":999999999,"portaltilgang":true,` +
+	`"turnustilgang":false,"tjenestetelefon":"23000000","privatTelefonnummer":null,"epost":"prove@example.org",` +
+	`"privatPostadresse":"Skjultgata 7","privatPostnr":"0001","privatPoststed":"Fabelvik",` +
+	`"endretDato":"2020-01-01","endretKlokkeslett":"08:00:00","endretInfotype":"0001","endretAv":"HR"`
 
 // JSON returns the employee as DFØ shows it on a day.
 func (e Employee) JSON(day calendar.Date) string {

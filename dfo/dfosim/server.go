@@ -1,4 +1,4 @@
-package dfotest
+package dfosim
 
 import (
 	"bufio"
@@ -6,16 +6,15 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/gateway"
-	"dfoimport/internal/health"
 )
 
 // Key is the API key that the simulator takes.
@@ -23,49 +22,39 @@ const Key = "simulated-dfo-key"
 
 // DFO is the simulator. It is safe for concurrent use.
 type DFO struct {
-	Requests atomic.Int64
-
 	mu        sync.RWMutex
 	employees map[intermediate.ID]*Employee
 	holders   map[intermediate.ID][]intermediate.ID
-	fault     Fault
 }
 
-// Request is what a Fault is asked about. ID is 0 for a listing.
-type Request struct {
-	*http.Request
-	// Resource is "ansatte" or "stillinger".
+// The two things that the API serves.
+const (
+	Employees = "ansatte"
+	Positions = "stillinger"
+)
+
+// Question is what a request asks for.
+type Question struct {
+	// Resource is Employees or Positions. It is empty if the path names neither.
 	Resource string
-	ID       intermediate.ID
-	Day      calendar.Date
+	// ID is 0 for a listing.
+	ID  intermediate.ID
+	Day calendar.Date
 }
 
-// Fault sees each request first, and reports whether it has answered it.
-type Fault func(http.ResponseWriter, Request) bool
-
-// Latency delays every answer.
-func Latency(delay time.Duration) Fault {
-	return func(_ http.ResponseWriter, r Request) bool { return !health.Sleep(r.Context(), delay) }
-}
-
-// Answer gives every request, or those for some ids, this status and body.
-func Answer(status int, body string, ids ...intermediate.ID) Fault {
-	return func(w http.ResponseWriter, r Request) bool {
-		if len(ids) > 0 && !slices.Contains(ids, r.ID) {
-			return false
-		}
-		respond(w, status, body)
-		return true
+// ReadQuestion reads a request's path, and its Dato header.
+func ReadQuestion(r *http.Request) Question {
+	question := Question{Day: calendar.Of(time.Now())}
+	if day, err := calendar.Parse(r.Header.Get("Dato")); err == nil {
+		question.Day = day
 	}
-}
-
-// Drip sends a blank now and then, and never ends the answer.
-func Drip(w http.ResponseWriter, r Request) bool {
-	for health.Sleep(r.Context(), 50*time.Millisecond) {
-		_, _ = io.WriteString(w, " ")
-		_ = http.NewResponseController(w).Flush()
+	prefix, suffix, isVersioned := strings.Cut(r.URL.Path, "/v2")
+	resource := path.Base(prefix)
+	if isVersioned && (resource == Employees || resource == Positions) {
+		question.Resource = resource
 	}
-	return true
+	question.ID, _ = intermediate.ParseID(strings.TrimPrefix(suffix, "/"))
+	return question
 }
 
 // New returns a simulator with these employees.
@@ -75,20 +64,12 @@ func New(employees ...Employee) *DFO {
 	return d
 }
 
-// SetFault replaces the fault. With nil there is none.
-func (d *DFO) SetFault(fault Fault) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.fault = fault
-}
-
 // Put adds or replaces employees.
 func (d *DFO) Put(employees ...Employee) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, e := range employees {
-		e.Main, e.Secondary = slices.Clone(e.Main), slices.Clone(e.Secondary)
-		d.employees[e.ID] = &e
+		d.employees[e.ID] = e.clone()
 		for _, job := range slices.Concat(e.Main, e.Secondary) {
 			if !slices.Contains(d.holders[job.Position], e.ID) {
 				d.holders[job.Position] = append(d.holders[job.Position], e.ID)
@@ -104,9 +85,7 @@ func (d *DFO) Get(id intermediate.ID) (Employee, bool) {
 	if d.employees[id] == nil {
 		return Employee{}, false
 	}
-	e := *d.employees[id]
-	e.Main, e.Secondary = slices.Clone(e.Main), slices.Clone(e.Secondary)
-	return e, true
+	return *d.employees[id].clone(), true
 }
 
 // Change edits an employee, if there is one.
@@ -127,57 +106,43 @@ func (d *DFO) Remove(ids ...intermediate.ID) {
 }
 
 func (d *DFO) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	d.Requests.Add(1)
-	prefix, suffix, versioned := strings.Cut(r.URL.Path, "/v2")
-	request := Request{Request: r, Resource: prefix[strings.LastIndex(prefix, "/")+1:], Day: calendar.Of(time.Now())}
-	request.ID, _ = intermediate.ParseID(strings.TrimPrefix(suffix, "/"))
-	if day, err := calendar.Parse(r.Header.Get("Dato")); err == nil {
-		request.Day = day
-	}
-	d.mu.RLock()
-	fault := d.fault
-	d.mu.RUnlock()
+	question := ReadQuestion(r)
 	switch {
-	case fault != nil && fault(w, request):
 	case r.Header.Get(gateway.KeyHeader) != Key:
 		respond(w, http.StatusUnauthorized, `{"message":"Unauthorized"}`)
-	case !versioned || (request.Resource != "ansatte" && request.Resource != "stillinger"):
+	case question.Resource == "":
 		respond(w, http.StatusNotFound, `{"message":"No context-path matches the request URI."}`)
 	default:
-		d.Respond(w, request)
+		d.Respond(w, question)
 	}
 }
 
-// Respond gives the faultless answer to a request.
-func (d *DFO) Respond(w http.ResponseWriter, r Request) {
-	if r.ID == 0 {
+// Respond answers a question.
+func (d *DFO) Respond(w http.ResponseWriter, q Question) {
+	if q.ID == 0 {
 		w.Header().Set("Content-Type", "application/json")
-		_ = d.WriteListing(w, r.Resource, r.Day)
+		_ = d.WriteListing(w, q.Resource, q.Day)
 		return
 	}
-	envelope, absence := describe(r.Resource)
-	if object := d.object(r.Resource, r.ID, r.Day); object == "" {
+	envelope, absence := describe(q.Resource)
+	object := d.object(q.Resource, q.ID, q.Day)
+	switch {
+	case object == "":
 		respond(w, http.StatusNotFound, `{"standard":{"faultText":"`+absence+`"}}`)
-	} else if r.ID%11 == 0 {
+	case q.ID%11 == 0: // DFØ has sent a lone object in place of a list.
 		respond(w, http.StatusOK, `{"`+envelope+`":`+object+`}`)
-	} else {
+	default:
 		respond(w, http.StatusOK, `{"`+envelope+`":[`+object+`]}`)
 	}
 }
 
-// WriteListing writes all of "ansatte" or "stillinger" as of a day.
+// WriteListing writes all Employees or all Positions as of a day.
 func (d *DFO) WriteListing(w io.Writer, resource string, day calendar.Date) error {
-	d.mu.RLock()
-	ids := slices.Sorted(maps.Keys(d.holders))
-	if resource == "ansatte" {
-		ids = slices.Sorted(maps.Keys(d.employees))
-	}
-	d.mu.RUnlock()
 	out := bufio.NewWriterSize(w, 64<<10)
 	envelope, _ := describe(resource)
 	fmt.Fprintf(out, `{"%s":[`, envelope)
 	separator := "\n"
-	for _, id := range ids {
+	for _, id := range d.ids(resource) {
 		if object := d.object(resource, id, day); object != "" {
 			fmt.Fprint(out, separator, object)
 			separator = ",\n"
@@ -187,30 +152,48 @@ func (d *DFO) WriteListing(w io.Writer, resource string, day calendar.Date) erro
 	return out.Flush()
 }
 
+func (d *DFO) ids(resource string) []intermediate.ID {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	if resource == Employees {
+		return slices.Sorted(maps.Keys(d.employees))
+	}
+	return slices.Sorted(maps.Keys(d.holders))
+}
+
 func describe(resource string) (envelope, absence string) {
-	if resource == "ansatte" {
+	if resource == Employees {
 		return "ansatt", "IKKE ANSATT"
 	}
 	return "stilling", "UBESATT STILLING"
 }
 
+// object returns an employee or a position as JSON, or "" if DFØ does not show it on that day.
 func (d *DFO) object(resource string, id intermediate.ID, day calendar.Date) string {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	if resource == "ansatte" {
-		if e := d.employees[id]; e != nil && e.IsVisibleOn(day) {
-			return e.JSON(day)
-		}
+	if resource == Positions {
+		return d.position(id, day)
+	}
+	employee := d.employees[id]
+	if employee == nil || !employee.IsVisibleOn(day) {
 		return ""
 	}
+	return employee.JSON(day)
+}
+
+func (d *DFO) position(id intermediate.ID, day calendar.Date) string {
 	var position Job
 	var holders []string
 	for _, holder := range d.holders[id] {
-		if e := d.employees[holder]; e != nil && e.IsVisibleOn(day) {
-			for _, job := range slices.Concat(e.Main, e.Secondary) {
-				if job.Position == id && !job.Vacant {
-					position, holders = job, append(holders, holderJSON(e, job))
-				}
+		employee := d.employees[holder]
+		if employee == nil || !employee.IsVisibleOn(day) {
+			continue
+		}
+		for _, job := range slices.Concat(employee.Main, employee.Secondary) {
+			if job.Position == id && !job.Vacant {
+				position = job
+				holders = append(holders, holderJSON(employee, job))
 			}
 		}
 	}

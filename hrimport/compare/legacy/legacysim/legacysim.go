@@ -1,5 +1,5 @@
-// Package legacytest writes the XML dump that the legacy SAP would have made of an invented university.
-package legacytest
+// Package legacysim writes the XML dump that the legacy SAP would have made of an invented university.
+package legacysim
 
 import (
 	"bufio"
@@ -8,10 +8,10 @@ import (
 	"html"
 	"io"
 
-	"dfoimport/dfo/dfotest"
+	"dfoimport/dfo/dfosim"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
-	"dfoimport/orgreg/orgregtest"
+	"dfoimport/orgreg/orgregsim"
 )
 
 var (
@@ -26,9 +26,9 @@ var (
 func Number(id intermediate.ID) string { return fmt.Sprint(10_000_000 + int64(id)) }
 
 // WriteDump writes the employees, in UTF-8.
-func WriteDump(w io.Writer, employees []dfotest.Employee) error {
+func WriteDump(w io.Writer, employees []dfosim.Employee) error {
 	stedkoder := map[int]string{}
-	for _, unit := range orgregtest.Units() {
+	for _, unit := range orgregsim.Units() {
 		stedkoder[unit.DFOID] = unit.Stedkode
 	}
 	out := bufio.NewWriter(w)
@@ -38,7 +38,7 @@ func WriteDump(w io.Writer, employees []dfotest.Employee) error {
 		period := func(start, end calendar.Date) string {
 			return fmt.Sprintf("<Startdato>%s</Startdato><Sluttdato>%s</Sluttdato>", start, cmp.Or(end.String(), "9999-12-31"))
 		}
-		employment := func(tag string, percentage int, job dfotest.Job, period string) {
+		employment := func(tag string, percentage int, job dfosim.Job, period string) {
 			fmt.Fprintf(out, "<%s><Status>Aktiv</Status><SKO>%d</SKO><Orgenhet>%s</Orgenhet><Stillingsprosent>%d.00</Stillingsprosent>%s"+
 				"<Tittel><Sprak>NB</Sprak><Navn>%s</Navn></Tittel></%[1]s>", tag, job.Code%10000, stedkoder[job.Unit], percentage, period, workTitles[job.Code%10000])
 		}
@@ -62,7 +62,7 @@ func WriteDump(w io.Writer, employees []dfotest.Employee) error {
 	return out.Flush()
 }
 
-func writePerson(out io.Writer, e dfotest.Employee) {
+func writePerson(out io.Writer, e dfosim.Employee) {
 	gender, consent := "Kvinne", "SAMT"
 	if e.Gender == "M" {
 		gender = "Mann"
