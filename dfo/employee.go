@@ -89,7 +89,7 @@ func decodeEmployee(raw jsontext.Value, extraFields []string) (*Employee, error)
 		return nil, err
 	}
 	e.OtherIDs = slices.DeleteFunc(e.OtherIDs, func(id OtherID) bool {
-		return id.Type != lenient.Unreadable && id.Type.Code() != passportType
+		return !id.Type.IsUnreadable() && id.Type.Code() != passportType
 	})
 	e.Extra = nil
 	if len(extraFields) == 0 {

@@ -130,7 +130,7 @@ func choosePassport(ids []OtherID) (passport string, ok bool) {
 	for _, id := range ids {
 		number, numberOK := id.Number.Text()
 		country, countryOK := id.Country.Text()
-		if !numberOK || !countryOK || id.Type == lenient.Unreadable {
+		if !numberOK || !countryOK || id.Type.IsUnreadable() {
 			allReadable = false
 			continue
 		}
@@ -163,7 +163,7 @@ func (f fieldReader) extra(fields map[string]string, employee *Employee, stored 
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		field := fields[name]
 		value := employee.Extra[field]
-		text := orStored(f, Field(field), value.String(), value != lenient.Unreadable, stored[name])
+		text := orStored(f, Field(field), value.String(), !value.IsUnreadable(), stored[name])
 		if text != "" {
 			extra[name] = text
 		}

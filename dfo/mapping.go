@@ -3,6 +3,7 @@ package dfo
 import (
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
+	"dfoimport/internal/lenient"
 	"dfoimport/orgreg"
 )
 
@@ -38,9 +39,11 @@ func (p *Profile) Map(snapshot *Snapshot, units orgreg.Index, stored *intermedia
 	if !employee.Reserved.IsEmpty() {
 		record.Reserved = fields.flag(Reserved, employee.Reserved, true)
 	}
-	if p.requireExternalUser && !employee.ExternalUser.IsEmpty() &&
-		!fields.flag(ExternalUser, employee.ExternalUser, stored.Blocked != intermediate.NotExternalUser) {
-		record.Blocked = intermediate.NotExternalUser
+	if p.requireExternalUser && !employee.ExternalUser.IsEmpty() {
+		wasExternalUser := stored.Blocked != intermediate.NotExternalUser
+		if !fields.flag(ExternalUser, employee.ExternalUser, wasExternalUser) {
+			record.Blocked = intermediate.NotExternalUser
+		}
 	}
 	if len(p.Extra) > 0 {
 		record.Extra = fields.extra(p.Extra, employee, stored.Extra)
@@ -52,30 +55,39 @@ func (p *Profile) Map(snapshot *Snapshot, units orgreg.Index, stored *intermedia
 		mapping.LastDay = lastDay.AsEnd()
 	}
 	if len(mapping.Periods) > 0 && mapping.Periods[0].Main {
-		p.followMainPosition(fields, &mapping.Periods[0], employee, stored)
+		// The title and the leadership follow the main position, whether or not it gives an affiliation.
+		main := &mapping.Periods[0]
+		record.MainPosition = main.Position
+		record.Titles.Work = p.workTitle(main, stored)
+		record.LeaderOf = fields.leaderOf(employee.Leader, main, stored)
 	}
 	return mapping
 }
 
-// followMainPosition sets the title and the leadership, which do not depend on an affiliation.
-func (p *Profile) followMainPosition(fields fieldReader, main *Period, employee *Employee, stored *intermediate.Record) {
-	record := fields.record
-	record.MainPosition = main.Position
-	samePosition := main.Position != 0 && main.Position == stored.MainPosition
-	record.Titles.Work = p.workTitles[main.Code]
-	if main.codeUnknowable && (samePosition || main.Position == 0) {
-		record.Titles.Work = stored.Titles.Work
+func (p *Profile) workTitle(main *Period, stored *intermediate.Record) intermediate.Title {
+	mayBeSamePosition := main.Position == 0 || main.Position == stored.MainPosition
+	if main.isCodeUnknown && mayBeSamePosition {
+		return stored.Titles.Work
 	}
-	switch {
-	case !fields.flag(Leader, employee.Leader, samePosition && len(stored.LeaderOf) > 0):
-	case main.Stedkode != "":
-		record.LeaderOf = []intermediate.Stedkode{main.Stedkode}
-	default:
-		if samePosition {
-			record.LeaderOf = stored.LeaderOf
-		}
-		if main.None {
-			main.Gaps = append(main.Gaps, main.unitGap())
-		}
+	return p.workTitles[main.Code]
+}
+
+func (f fieldReader) leaderOf(flag lenient.Value, main *Period, stored *intermediate.Record) []intermediate.Stedkode {
+	isSamePosition := main.Position != 0 && main.Position == stored.MainPosition
+	wasLeaderThere := isSamePosition && len(stored.LeaderOf) > 0
+	if !f.flag(Leader, flag, wasLeaderThere) {
+		return nil
 	}
+	if main.Stedkode != "" {
+		return []intermediate.Stedkode{main.Stedkode}
+	}
+
+	// A position that gives no affiliation needs no unit, unless its holder leads that unit.
+	if main.None {
+		main.Gaps = append(main.Gaps, main.unitGap())
+	}
+	if isSamePosition {
+		return stored.LeaderOf
+	}
+	return nil
 }

@@ -25,8 +25,8 @@ type Period struct {
 	// DecidedBy is the entry in the profile that gave the role, or None.
 	DecidedBy Rule
 
-	codeUnknowable bool
-	vacant         bool
+	isCodeUnknown bool
+	isVacant      bool
 }
 
 // Rule is an entry in a profile.
@@ -37,34 +37,63 @@ func (p *Period) GivesAffiliation() bool {
 	return p.Type != "" && p.Position != 0 && !p.StartUnreadable && !p.EndUnreadable
 }
 
+// IsAnonymous reports whether this is a secondary position whose id cannot be read.
+func (p *Period) IsAnonymous() bool { return p.Position == 0 && !p.Main }
+
+// periodReader reads the periods in one answer.
+type periodReader struct {
+	profile *Profile
+	units   orgreg.Index
+	answer  *Answer
+	// day is the day that the answer is about.
+	day calendar.Date
+}
+
 // periods returns today's main period first, if there is one.
 func (p *Profile) periods(snapshot *Snapshot, units orgreg.Index, today calendar.Date) []Period {
 	var periods []Period
-	var current *Employee
-	if answer := snapshot.Today; answer != nil {
-		current = answer.Employee
-		for i, assignment := range current.assignments() {
-			if assignment.namesPosition() {
-				period := p.period(answer, assignment, i == 0, units, today)
-				period.Main = i == 0
-				periods = append(periods, period)
-			}
+	if snapshot.Today != nil {
+		reader := periodReader{profile: p, units: units, answer: snapshot.Today, day: today}
+		periods = reader.present()
+	}
+	if snapshot.Later != nil {
+		reader := periodReader{profile: p, units: units, answer: snapshot.Later, day: snapshot.LaterDay}
+		periods = append(periods, reader.coming(snapshot)...)
+	}
+	return periods
+}
+
+func (r periodReader) present() []Period {
+	var periods []Period
+	employee := r.answer.Employee
+	if employee.namesPosition() {
+		period := r.readMain(employee.Assignment)
+		period.Main = true
+		periods = append(periods, period)
+	}
+	for _, assignment := range employee.Secondary {
+		if assignment.namesPosition() {
+			periods = append(periods, r.readSecondary(assignment))
 		}
 	}
-	if answer := snapshot.Later; answer != nil {
-		main, secondary := comingAssignments(current, answer.Employee)
-		if main != nil {
-			assignment := *main
-			assignment.Start = lenient.Of(snapshot.comingStart().String())
-			period := p.period(answer, assignment, true, units, snapshot.LaterDay)
-			period.Coming, period.ComingMain = true, true
-			periods = append(periods, period)
-		}
-		for _, assignment := range secondary {
-			period := p.period(answer, assignment, false, units, snapshot.LaterDay)
-			period.Coming = true
-			periods = append(periods, period)
-		}
+	return periods
+}
+
+func (r periodReader) coming(snapshot *Snapshot) []Period {
+	var periods []Period
+	main, secondary := comingAssignments(snapshot.todaysEmployee(), r.answer.Employee)
+	if main != nil {
+		assignment := *main
+		assignment.Start = lenient.Of(snapshot.comingStart().String())
+		period := r.readMain(assignment)
+		period.Coming = true
+		period.ComingMain = true
+		periods = append(periods, period)
+	}
+	for _, assignment := range secondary {
+		period := r.readSecondary(assignment)
+		period.Coming = true
+		periods = append(periods, period)
 	}
 	return periods
 }
@@ -86,64 +115,98 @@ func (s *Snapshot) comingStart() calendar.Date {
 	return cmp.Or(start, s.LaterDay)
 }
 
-func (p *Profile) period(answer *Answer, assignment Assignment, useGroup bool, units orgreg.Index, day calendar.Date) Period {
-	var period Period
-	period.Position = idOf(assignment.Position)
-	start, startOK := assignment.Start.Date()
-	end, endOK := assignment.End.Date()
-	// A start in year 9999 is a placeholder. Read as "none" it would give access at once.
-	period.StartUnreadable, period.EndUnreadable = !startOK || start != start.AsEnd(), !endOK
-	period.Affiliation = period.During(start.AsEnd(), end.AsEnd(), p.Grace)
+// readMain lets the employee's group decide the role first. It speaks only of the main position.
+func (r periodReader) readMain(assignment Assignment) Period {
+	period, position := r.readFacts(assignment)
+	employee := r.answer.Employee
+	period.lookUp("employee_groups", r.profile.groups, employee.Group.Code()+"/"+employee.Subgroup.Code())
 
-	position := answer.position(period.Position)
-	if period.vacant = position == nil; period.vacant {
-		position = &Position{}
+	// An unreadable group might be one that decides otherwise, so the search may not go past it.
+	isGroupUnreadable := employee.Group.IsUnreadable() || employee.Subgroup.IsUnreadable()
+	if !isGroupUnreadable || len(r.profile.groups) == 0 {
+		r.lookUpPosition(&period, position)
 	}
-	period.Code = position.Code.Code()
-	period.codeUnknowable = period.vacant || position.Code == lenient.Unreadable
-	period.OrgUnit = idOf(position.OrgUnit)
-	period.Stedkode = intermediate.Stedkode(units[period.OrgUnit.String()])
-
-	if useGroup {
-		period.decide("employee_groups", p.groups, answer.Employee.Group.Code()+"/"+answer.Employee.Subgroup.Code())
-	}
-	// An unreadable value might be one that decides otherwise, so the search may not pass it.
-	undecidable := useGroup && len(p.groups) > 0 &&
-		(answer.Employee.Group == lenient.Unreadable || answer.Employee.Subgroup == lenient.Unreadable)
-	if !undecidable && !period.codeUnknowable {
-		period.decide("position_codes", p.codes, period.Code)
-		for _, wantCurrent := range []bool{true, false} {
-			for _, category := range position.Categories {
-				if category.isCurrent(day) == wantCurrent {
-					period.decide("categories", p.categories, category.ID.Code())
-				}
-			}
-		}
-	}
-	if !period.None {
-		period.findGaps()
-	}
+	period.findGaps()
 	return period
 }
 
-func (c Category) isCurrent(day calendar.Date) bool {
-	start, startOK := c.Start.Date()
-	end, endOK := c.End.Date()
-	return startOK && endOK && day.Within(start, end)
+func (r periodReader) readSecondary(assignment Assignment) Period {
+	period, position := r.readFacts(assignment)
+	r.lookUpPosition(&period, position)
+	period.findGaps()
+	return period
 }
 
-// decide lets the first table that knows its key settle the role.
-func (p *Period) decide(name string, table roles, key string) {
-	if role, known := table[key]; known && p.DecidedBy.Table == "" {
-		p.Role, p.None, p.DecidedBy = role, role.Type == "", Rule{name, key}
+// readFacts reads all but the role. A vacant position is returned as an empty one.
+func (r periodReader) readFacts(assignment Assignment) (Period, *Position) {
+	var period Period
+	period.Position = idOf(assignment.Position)
+
+	start, isStartReadable := assignment.Start.Date()
+	end, isEndReadable := assignment.End.Date()
+	// A start in year 9999 is a placeholder. Read as "none" it would give access at once.
+	period.StartUnreadable = !isStartReadable || start != start.AsEnd()
+	period.EndUnreadable = !isEndReadable
+	period.Affiliation = period.During(start.AsEnd(), end.AsEnd(), r.profile.Grace)
+
+	position := r.answer.position(period.Position)
+	if position == nil {
+		period.isVacant = true
+		position = &Position{}
 	}
+	period.Code = position.Code.Code()
+	period.isCodeUnknown = period.isVacant || position.Code.IsUnreadable()
+	period.OrgUnit = idOf(position.OrgUnit)
+	period.Stedkode = intermediate.Stedkode(r.units[period.OrgUnit.String()])
+	return period, position
+}
+
+// lookUpPosition tries the position's code, then its present categories, and then its others.
+func (r periodReader) lookUpPosition(period *Period, position *Position) {
+	if period.isCodeUnknown {
+		return
+	}
+	period.lookUp("position_codes", r.profile.codes, period.Code)
+	if period.isDecided() {
+		return
+	}
+	for _, category := range position.Categories {
+		if category.isCurrent(r.day) {
+			period.lookUp("categories", r.profile.categories, category.ID.Code())
+		}
+	}
+	for _, category := range position.Categories {
+		period.lookUp("categories", r.profile.categories, category.ID.Code())
+	}
+}
+
+func (c Category) isCurrent(day calendar.Date) bool {
+	start, isStartReadable := c.Start.Date()
+	end, isEndReadable := c.End.Date()
+	return isStartReadable && isEndReadable && day.Within(start, end)
+}
+
+func (p *Period) isDecided() bool { return p.DecidedBy.Table != "" }
+
+// lookUp lets the first table that knows its key settle the role.
+func (p *Period) lookUp(name string, table roles, key string) {
+	role, isKnown := table[key]
+	if !isKnown || p.isDecided() {
+		return
+	}
+	p.Role = role
+	p.None = role.Type == ""
+	p.DecidedBy = Rule{Table: name, Key: key}
 }
 
 func (p *Period) findGaps() {
+	if p.None {
+		return
+	}
 	if p.Stedkode == "" {
 		p.Gaps = append(p.Gaps, p.unitGap())
 	}
-	if p.Type == "" && !p.vacant {
+	if p.Type == "" && !p.isVacant {
 		detail := cmp.Or(intermediate.Scrub(p.Code), "position-"+p.Position.String())
 		p.Gaps = append(p.Gaps, intermediate.Problem{Code: intermediate.UnmappedPosition, Detail: detail})
 	}
@@ -157,7 +220,7 @@ func (p *Period) unitGap() intermediate.Problem {
 	switch {
 	case p.Position == 0:
 		return intermediate.Problem{Code: intermediate.UnreadablePosition, Detail: "stillingId"}
-	case p.vacant:
+	case p.isVacant:
 		return intermediate.Problem{Code: intermediate.VacantPosition, Detail: p.Position.String()}
 	case p.OrgUnit == 0:
 		return intermediate.Problem{Code: intermediate.PositionWithoutUnit, Detail: p.Position.String()}

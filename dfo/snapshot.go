@@ -124,6 +124,14 @@ func (s *Snapshot) answers() []*Answer {
 // person returns the answer that gives names and the like.
 func (s *Snapshot) person() *Employee { return s.answers()[0].Employee }
 
+// todaysEmployee is nil after IKKE ANSATT.
+func (s *Snapshot) todaysEmployee() *Employee {
+	if s.Today == nil {
+		return nil
+	}
+	return s.Today.Employee
+}
+
 func (a *Answer) position(id intermediate.ID) *Position {
 	for i := range a.Positions {
 		if idOf(a.Positions[i].ID) == id {
@@ -168,10 +176,7 @@ func newSnapshot(employee *Employee, day calendar.Date, positions positionSource
 
 // addLater adds the later employee if it shows something that today's does not.
 func (s *Snapshot) addLater(later *Employee, day, laterDay calendar.Date, positions positionSource) (err error) {
-	var today *Employee
-	if s.Today != nil {
-		today = s.Today.Employee
-	}
+	today := s.todaysEmployee()
 	main, coming := comingAssignments(today, later)
 	if main != nil {
 		coming = append(coming, *main)
@@ -182,7 +187,8 @@ func (s *Snapshot) addLater(later *Employee, day, laterDay calendar.Date, positi
 	if today != nil {
 		later = &Employee{ID: later.ID, Employment: later.Employment}
 	}
-	s.Day, s.LaterDay = day, laterDay
+	s.Day = day
+	s.LaterDay = laterDay
 	s.Later, err = answerFor(later, coming, laterDay, positions)
 	return err
 }

@@ -76,7 +76,7 @@ func (r Rules) hold(loss Loss, stored, record *intermediate.Record) {
 	}
 	record.Affiliations = slices.DeleteFunc(record.Affiliations, func(a intermediate.Affiliation) bool {
 		return slices.ContainsFunc(held, func(h intermediate.Affiliation) bool {
-			return h.Position == a.Position && h.Type == a.Type && h.Stedkode == a.Stedkode && a.End.Within(1, h.End) && overlap(h, a)
+			return h.Position == a.Position && h.Type == a.Type && h.Stedkode == a.Stedkode && a.End.Within(1, h.End) && h.Overlaps(a)
 		})
 	})
 	hasMain := slices.ContainsFunc(record.Affiliations, func(a intermediate.Affiliation) bool { return a.Main })

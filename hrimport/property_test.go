@@ -116,7 +116,7 @@ func TestAHoldNeverLosesADay(t *testing.T) {
 func TestSort(t *testing.T) {
 	now := today.Midnight().Add(time.Hour)
 	sort := func(fields string, delayed bool) hrimport.Triage {
-		return hrimport.Sort(message.Message{Body: []byte(`{"id": 1, "uri": "dfo:ansatte"` + fields + `}`), Delayed: delayed}, intermediate.Grace{Start: 6}, now)
+		return hrimport.TriageMessage(message.Message{Body: []byte(`{"id": 1, "uri": "dfo:ansatte"` + fields + `}`), Delayed: delayed}, intermediate.Grace{Start: 6}, now)
 	}
 	valid := func(days int) string { return fmt.Sprintf(`, "gyldigEtter": "%s"`, today.Add(days)) }
 	Equal(t, "a plain message is urgent", sort("", false).Urgent, true)

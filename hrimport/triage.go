@@ -5,6 +5,7 @@ import (
 
 	"dfoimport/dfo"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 	"dfoimport/internal/message"
 )
 
@@ -39,30 +40,34 @@ type Triage struct {
 	WakeUps []time.Time
 }
 
-// Sort decides what to do with a message that arrives at now.
-func Sort(m message.Message, grace intermediate.Grace, now time.Time) Triage {
+// TriageMessage decides what to do with a message that arrives at now.
+func TriageMessage(m message.Message, grace intermediate.Grace, now time.Time) Triage {
 	event, err := dfo.ParseEvent(m)
-	triage := Triage{Event: event, State: Accepted}
-	switch {
-	case err != nil:
-		triage.State, triage.Reason = Parked, err.Error()
-		return triage
-	case !event.IsKnown():
-		triage.State = Ignored
-		return triage
-	case event.NotBefore.After(now):
-		triage.State, now = Waiting, event.NotBefore
-	default:
-		triage.Urgent = !m.Delayed && m.RoutingKey != dfo.WakeUpKey
+	if err != nil {
+		return Triage{Event: event, State: Parked, Reason: err.Error()}
 	}
-	if !event.ValidFrom.IsZero() {
-		for _, days := range []int{-grace.Start, 0} {
-			if at := event.ValidFrom.Add(days).Midnight(); at.After(now) {
-				triage.WakeUps = appendOnce(triage.WakeUps, at)
-			}
+	if !event.IsKnown() {
+		return Triage{Event: event, State: Ignored}
+	}
+	if event.NotBefore.After(now) {
+		return Triage{Event: event, State: Waiting, WakeUps: wakeUpsAfter(event.NotBefore, event, grace)}
+	}
+	isWakeUp := m.Delayed || m.RoutingKey == dfo.WakeUpKey
+	return Triage{Event: event, State: Accepted, Urgent: !isWakeUp, WakeUps: wakeUpsAfter(now, event, grace)}
+}
+
+// wakeUpsAfter returns when access would begin, and when the change takes effect, if those follow the fetch.
+func wakeUpsAfter(fetch time.Time, event dfo.Event, grace intermediate.Grace) []time.Time {
+	if event.ValidFrom.IsZero() {
+		return nil
+	}
+	var times []time.Time
+	for _, day := range []calendar.Date{event.ValidFrom.Add(-grace.Start), event.ValidFrom} {
+		if day.Midnight().After(fetch) {
+			times = appendOnce(times, day.Midnight())
 		}
 	}
-	return triage
+	return times
 }
 
 // Retry limits for one employee.

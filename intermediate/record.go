@@ -98,6 +98,9 @@ type Title struct {
 	EN string `json:"en,omitzero"`
 }
 
+// IsEmpty reports whether there is no title in either language.
+func (t Title) IsEmpty() bool { return t == Title{} }
+
 // The affiliation types that an HR system gives.
 const (
 	Employed   = "ANSATT"

@@ -12,8 +12,10 @@ type Grace struct{ Start, End int }
 
 // During returns the affiliation with a new period.
 func (a Affiliation) During(start, end calendar.Date, grace Grace) Affiliation {
-	a.Start, a.End = start, end
-	a.ActiveFrom, a.ActiveThrough = start.Add(-grace.Start), end.Add(grace.End)
+	a.Start = start
+	a.End = end
+	a.ActiveFrom = start.Add(-grace.Start)
+	a.ActiveThrough = end.Add(grace.End)
 	return a
 }
 
@@ -21,6 +23,19 @@ func (a Affiliation) During(start, end calendar.Date, grace Grace) Affiliation {
 // if the person is not blocked, and no other outranks it.
 func (a Affiliation) InForce(day calendar.Date) bool {
 	return a.Stedkode != "" && day.Within(a.ActiveFrom, a.ActiveThrough)
+}
+
+// EndsBy reports whether the period has an end, on that day or before it.
+func (a Affiliation) EndsBy(day calendar.Date) bool { return !a.End.IsZero() && a.End <= day }
+
+// IsOverOn reports whether the end grace has run out before a day.
+func (a Affiliation) IsOverOn(day calendar.Date) bool {
+	return !a.ActiveThrough.IsZero() && a.ActiveThrough < day
+}
+
+// Overlaps reports whether two periods have a day in common, not counting the graces.
+func (a Affiliation) Overlaps(other Affiliation) bool {
+	return a.Start.Within(0, other.End) && other.Start.Within(0, a.End)
 }
 
 // CompareAffiliations puts the main affiliation first, then orders by position and start.
@@ -37,29 +52,35 @@ func CompareAffiliations(a, b Affiliation) int {
 // On returns the record as it stands on a day.
 func (r *Record) On(day calendar.Date) *Record {
 	on := *r
-	on.Date, on.Active, on.NextChange = day, false, 0
+	on.Date = day
+	on.Active = false
+	on.NextChange = 0
 	on.Affiliations = slices.Clone(r.Affiliations)
 	slices.SortStableFunc(on.Affiliations, CompareAffiliations)
-	plan := func(change calendar.Date) {
-		if change > day {
-			on.NextChange = calendar.Earliest(on.NextChange, change)
-		}
-	}
 	for i := range on.Affiliations {
 		a := &on.Affiliations[i]
-		// Cerebrum holds one status for each type and unit.
-		outranked := slices.ContainsFunc(on.Affiliations[:i], func(other Affiliation) bool {
-			return other.Active && other.Type == a.Type && other.Stedkode == a.Stedkode
-		})
-		a.Active = r.Blocked == "" && a.InForce(day) && !outranked
+		a.Active = r.Blocked == "" && a.InForce(day) && !a.isOutrankedBy(on.Affiliations[:i])
 		on.Active = on.Active || a.Active
-		plan(a.ActiveFrom)
-		plan(a.ActiveThrough.Add(1))
+		on.expectChange(a.ActiveFrom)
+		on.expectChange(a.ActiveThrough.Add(1))
 	}
 	for _, recheck := range r.RecheckOn {
-		plan(recheck)
+		on.expectChange(recheck)
 	}
 	return &on
+}
+
+// isOutrankedBy exists because Cerebrum holds only one status for each type and unit.
+func (a Affiliation) isOutrankedBy(earlier []Affiliation) bool {
+	return slices.ContainsFunc(earlier, func(other Affiliation) bool {
+		return other.Active && other.Type == a.Type && other.Stedkode == a.Stedkode
+	})
+}
+
+func (r *Record) expectChange(day calendar.Date) {
+	if day > r.Date {
+		r.NextChange = calendar.Earliest(r.NextChange, day)
+	}
 }
 
 // ActiveAffiliations returns those that are active on the record's date, the main one first.
@@ -69,9 +90,22 @@ func (r *Record) ActiveAffiliations() []Affiliation {
 
 // IsCurrent reports whether the person has a period that is not over: one in force, or one to come.
 func (r *Record) IsCurrent() bool {
-	return r.Blocked == "" && (len(r.RecheckOn) > 0 || slices.ContainsFunc(r.Affiliations, func(a Affiliation) bool {
-		return r.Date.Within(0, a.ActiveThrough)
-	}))
+	if r.Blocked != "" {
+		return false
+	}
+	isNotOver := func(a Affiliation) bool { return !a.IsOverOn(r.Date) }
+	return len(r.RecheckOn) > 0 || slices.ContainsFunc(r.Affiliations, isNotOver)
+}
+
+// Stedkoder returns the known units of all the affiliations, also those that are over or to come.
+func (r *Record) Stedkoder() []Stedkode {
+	var units []Stedkode
+	for _, a := range r.Affiliations {
+		if a.Stedkode != "" && !slices.Contains(units, a.Stedkode) {
+			units = append(units, a.Stedkode)
+		}
+	}
+	return units
 }
 
 // GraceOf reads the profile's grace off its records. A part that none of them shows is 0.
@@ -79,7 +113,8 @@ func GraceOf(records []*Record) Grace {
 	var grace Grace
 	for _, record := range records {
 		for _, a := range record.Affiliations {
-			grace.Start, grace.End = max(grace.Start, int(a.Start-a.ActiveFrom)), max(grace.End, int(a.ActiveThrough-a.End))
+			grace.Start = max(grace.Start, int(a.Start-a.ActiveFrom))
+			grace.End = max(grace.End, int(a.ActiveThrough-a.End))
 		}
 	}
 	return grace

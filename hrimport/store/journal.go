@@ -65,7 +65,7 @@ func (s *Store) sort(ctx context.Context, tx *sqlx.Tx, messages []message.Messag
 	arrival, err := now(ctx, tx)
 	sorted := make([]hrimport.Triage, len(messages))
 	for i, m := range messages {
-		sorted[i] = hrimport.Sort(m, s.profile.Grace, arrival)
+		sorted[i] = hrimport.TriageMessage(m, s.profile.Grace, arrival)
 	}
 	return sorted, err
 }

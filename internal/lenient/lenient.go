@@ -55,6 +55,9 @@ func Of(s string) Value {
 // IsAbsent reports whether the object lacked the key. That says nothing of the value, as null does.
 func (v Value) IsAbsent() bool { return v.kind == absent }
 
+// IsUnreadable reports whether the value is of a kind that no field has.
+func (v Value) IsUnreadable() bool { return v.kind == unreadable }
+
 // IsEmpty reports whether the field was absent, null or blank.
 func (v Value) IsEmpty() bool { return v.text == "" && v.kind != unreadable }
 
