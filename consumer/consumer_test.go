@@ -11,7 +11,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"dfoimport/consumer"
-	"dfoimport/dfo/dfotest"
+	"dfoimport/hrimport/importer"
+	"dfoimport/hrimport/importer/importertest"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/broker"
 	"dfoimport/internal/health"
@@ -26,22 +27,20 @@ type fixture struct {
 	broker   broker.Broker
 	database string
 	store    *store.Store
+	importer *importer.Importer
 	board    *health.Board
 }
 
 func newFixture(t *testing.T, b broker.Broker) *fixture {
 	t.Helper()
-	f := &fixture{t: t, broker: b, database: Database(t)}
-	f.store = Must(store.Open(f.database, Must(dfotest.Profile("university"))(t), 50))(t)
-	t.Cleanup(f.store.Close)
-	Check(t, f.store.Prepare(t.Context(), true))
-	return f
+	site := importertest.New(t, 0)
+	return &fixture{t: t, broker: b, database: site.Database, store: site.Store, importer: site.Importer}
 }
 
 func (f *fixture) start(readiness string) (stop func()) {
 	f.t.Helper()
 	f.board = &health.Board{}
-	stop = Background(f.t, consumer.Daemon(f.broker, f.store, f.board))
+	stop = Background(f.t, consumer.Daemon(f.broker, f.importer, f.board))
 	f.awaitReadiness(readiness)
 	return stop
 }

@@ -3,6 +3,7 @@ package dfo
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,9 @@ const (
 	Units     Kind = "dfo:organisasjoner"
 )
 
+// Kinds lists them.
+var Kinds = []Kind{Employees, Positions, Units}
+
 // Subject is what an event asks us to fetch. Units are fetched all at once, so they have no ID.
 type Subject struct {
 	Kind Kind            `db:"kind" json:"uri"`
@@ -34,7 +38,7 @@ type Subject struct {
 func (s Subject) String() string { return strings.TrimSpace(string(s.Kind) + " " + s.ID.String()) }
 
 // IsKnown reports whether we act on this kind of object.
-func (s Subject) IsKnown() bool { return s.Kind == Employees || s.Kind == Positions || s.Kind == Units }
+func (s Subject) IsKnown() bool { return slices.Contains(Kinds, s.Kind) }
 
 // Event is a message from DFØ, or a wake-up.
 type Event struct {

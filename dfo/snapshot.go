@@ -90,33 +90,6 @@ func (s *Snapshot) WithdrawsReservation() bool {
 	return ok && !reserved
 }
 
-// Masked returns the snapshot with national ids and passport numbers hidden.
-func (s *Snapshot) Masked() *Snapshot {
-	hide := func(value *lenient.Value) {
-		if value.String() != "" {
-			*value = lenient.Of(intermediate.Mask(value.String()))
-		}
-	}
-	mask := func(answer *Answer) *Answer {
-		if answer == nil {
-			return nil
-		}
-		employee := *answer.Employee
-		hide(&employee.NationalID)
-		for _, freeText := range []*lenient.Value{&employee.Title, &employee.Phone, &employee.Mobile, &employee.PrivateMobile} {
-			if scrubbed := intermediate.Scrub(freeText.String()); scrubbed != freeText.String() {
-				*freeText = lenient.Of(scrubbed)
-			}
-		}
-		employee.OtherIDs = slices.Clone(employee.OtherIDs)
-		for i := range employee.OtherIDs {
-			hide(&employee.OtherIDs[i].Number)
-		}
-		return &Answer{&employee, answer.Positions}
-	}
-	return &Snapshot{mask(s.Today), mask(s.Later), s.Day, s.LaterDay}
-}
-
 func (s *Snapshot) answers() []*Answer {
 	return slices.DeleteFunc([]*Answer{s.Today, s.Later}, func(a *Answer) bool { return a == nil })
 }

@@ -1,6 +1,7 @@
 package hrimport
 
 import (
+	"fmt"
 	"time"
 
 	"dfoimport/intermediate"
@@ -24,4 +25,15 @@ type Answer struct {
 // one through, if the employee number is used again.
 func (a Answer) HoldsFor(record *intermediate.Record) bool {
 	return !a.Withdrawn && !a.About.ContradictsSharedNumber(record.Identity())
+}
+
+// String says what the employee is.
+func (a Answer) String() string {
+	switch {
+	case a.Withdrawn:
+		return fmt.Sprint("withdrawn, about person ", a.Person)
+	case a.Same:
+		return fmt.Sprint("is person ", a.Person)
+	}
+	return fmt.Sprint("is not person ", a.Person)
 }

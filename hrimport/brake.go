@@ -1,96 +1,57 @@
 package hrimport
 
 import (
-	"slices"
-	"strings"
+	"sync"
+	"time"
 
 	"dfoimport/intermediate"
-	"dfoimport/internal/calendar"
 )
 
-// lossHorizon is how many days ahead, besides the end grace, a change counts as a loss.
-const lossHorizon = 7
+// BrakeWindow is the span in which at most the limit may pass.
+const BrakeWindow = 24 * time.Hour
 
-// Loss is what a change takes from a person. An end date that was already stored is no loss.
-type Loss struct {
-	// Access is the first day without any active affiliation, Employment the first without an ANSATT one.
-	Access, Employment calendar.Date
-	Reservation        bool
+// Brake limits how many people a run may harm. It remembers whom it has let pass, so a dry run, which stores
+// nothing, comes to the same answers as a real one. It is safe for concurrent use.
+type Brake struct {
+	limit int
+
+	mu     sync.Mutex
+	passed map[intermediate.ID]bool
 }
 
-// Any reports whether something is lost.
-func (l Loss) Any() bool { return l != Loss{} }
-
-func (l Loss) String() string {
-	var parts []string
-	if !l.Access.IsZero() {
-		parts = append(parts, "all affiliations from "+l.Access.String())
-	}
-	if !l.Employment.IsZero() && l.Employment != l.Access {
-		parts = append(parts, "ANSATT from "+l.Employment.String())
-	}
-	if l.Reservation {
-		parts = append(parts, "the reservation against publication")
-	}
-	return strings.Join(parts, ", and ")
+// NewBrake returns a brake that nothing has passed.
+func NewBrake(limit int) *Brake {
+	return &Brake{limit: limit, passed: map[intermediate.ID]bool{}}
 }
 
-func (r Rules) loss(stored, record *intermediate.Record) Loss {
-	loss := Loss{Reservation: stored.Reserved && !record.Reserved && holds(stored, r.Today, "")}
-	for day := r.horizon(); day >= r.Today; day-- {
-		if holds(stored, day, "") && !holds(record, day, "") {
-			loss.Access = day
-		}
-		if holds(stored, day, intermediate.Employed) && !holds(record, day, intermediate.Employed) {
-			loss.Employment = day
-		}
+// Note tells the brake who else has passed within the window.
+func (b *Brake) Note(passed []intermediate.ID) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, person := range passed {
+		b.passed[person] = true
 	}
-	return loss
 }
 
-// hold puts back into the record what the loss took, and nothing else.
-func (r Rules) hold(loss Loss, stored, record *intermediate.Record) {
-	record.Reserved = record.Reserved || loss.Reservation
-	if loss.Access.IsZero() && loss.Employment.IsZero() {
-		return
+// Admit reports whether a person's loss may pass, and counts it if so. The limit counts each person once.
+func (b *Brake) Admit(person intermediate.ID) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.passed) < b.limit {
+		b.passed[person] = true
 	}
-	var held []intermediate.Affiliation
-	for _, a := range stored.Affiliations {
-		for day := r.Today; day <= r.horizon(); day++ {
-			missed := !holds(record, day, "") || (a.Type == intermediate.Employed && !holds(record, day, a.Type))
-			if a.InForce(day) && missed {
-				a.Held = true
-				held = append(held, a)
-				break
-			}
+	return b.passed[person]
+}
+
+// HasRoomFor reports whether all of the people could pass.
+func (b *Brake) HasRoomFor(people []intermediate.ID) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	uncounted := 0
+	for _, person := range people {
+		if !b.passed[person] {
+			uncounted++
 		}
 	}
-	// IKKE ANSATT has no fields to apply, and someone who stays active must not be wiped by an answer that is in doubt.
-	if record.Blocked == intermediate.Gone {
-		record.Gender, record.Contacts, record.Titles, record.Extra = stored.Gender, stored.Contacts, stored.Titles, stored.Extra
-		record.MainPosition, record.LeaderOf = stored.MainPosition, stored.LeaderOf
-	}
-	// Lifting a block must not bring to life what it covered.
-	if record.Blocked != "" {
-		record.Blocked, record.Affiliations = "", nil
-	}
-	record.Affiliations = slices.DeleteFunc(record.Affiliations, func(a intermediate.Affiliation) bool {
-		return slices.ContainsFunc(held, func(h intermediate.Affiliation) bool {
-			return h.Position == a.Position && h.Type == a.Type && h.Stedkode == a.Stedkode && a.End.Within(1, h.End) && h.Overlaps(a)
-		})
-	})
-	hasMain := slices.ContainsFunc(record.Affiliations, func(a intermediate.Affiliation) bool { return a.Main })
-	for _, a := range held {
-		a.Main = a.Main && !hasMain
-		record.Affiliations = append(record.Affiliations, a)
-	}
-}
-
-func (r Rules) horizon() calendar.Date { return r.Today.Add(lossHorizon + r.Profile.Grace.End) }
-
-// holds reports whether the person has an active affiliation on a day: of one type, or with "" of any.
-func holds(record *intermediate.Record, day calendar.Date, kind string) bool {
-	return record.Blocked == "" && slices.ContainsFunc(record.Affiliations, func(a intermediate.Affiliation) bool {
-		return (kind == "" || a.Type == kind) && a.InForce(day)
-	})
+	return uncounted <= max(0, b.limit-len(b.passed))
 }

@@ -39,6 +39,8 @@ type Decision struct {
 	Cases []Case
 	// Periods show the rule and the source values behind each affiliation.
 	Periods []dfo.Period
+	// LacksExtra means that the source was fetched before the profile had one of its extra fields.
+	LacksExtra bool
 }
 
 // Decide is the one place where a record is made. Events, wake-ups, import, sync, remap, convert, explain
@@ -64,7 +66,9 @@ func (r Rules) Decide(in Input) Decision {
 		}
 	default:
 		mapping := r.Profile.Map(in.Source, r.Units, stored, r.Today)
-		record, decision.Periods = r.affiliate(mapping, stored), mapping.Periods
+		record = r.affiliate(mapping, stored)
+		decision.Periods = mapping.Periods
+		decision.LacksExtra = in.Source.LacksExtra(r.Profile)
 	}
 	record.Format, record.Institution = intermediate.Format, r.Profile.Institution
 	record.ID, record.IDs.Employee = in.ID, in.ID

@@ -1,14 +1,23 @@
 package hrimport
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
 	"dfoimport/dfo"
 	"dfoimport/intermediate"
+	"dfoimport/internal/words"
 )
 
-// Survey decides everyone in the census as if the store were empty, and counts the people whom each problem
-// affects. It hands each record to visit, in order of id, and stops at its first error.
-func (r Rules) Survey(census *dfo.Census, visit func(*intermediate.Record) error) (map[intermediate.Problem]int, error) {
-	affected := map[intermediate.Problem]int{}
+// ProblemCounts says how many people each problem affects.
+type ProblemCounts map[intermediate.Problem]int
+
+// Survey decides everyone in the census as if the store were empty. It hands each record to visit, in order of
+// id, and stops at its first error.
+func (r Rules) Survey(census *dfo.Census, visit func(*intermediate.Record) error) (ProblemCounts, error) {
+	counts := ProblemCounts{}
 	for _, id := range census.IDs() {
 		snapshot, _ := census.Snapshot(id)
 		record := r.Decide(Input{ID: id, Source: snapshot}).Record
@@ -16,11 +25,34 @@ func (r Rules) Survey(census *dfo.Census, visit func(*intermediate.Record) error
 			continue
 		}
 		if err := visit(record); err != nil {
-			return affected, err
+			return counts, err
 		}
 		for _, problem := range record.Problems {
-			affected[problem]++
+			counts[problem]++
 		}
 	}
-	return affected, nil
+	return counts, nil
+}
+
+// Describe lists the details of one kind of problem, those that affect most people first.
+func (c ProblemCounts) Describe(code intermediate.ProblemCode) string {
+	var problems []intermediate.Problem
+	for problem := range c {
+		if problem.Code == code {
+			problems = append(problems, problem)
+		}
+	}
+	slices.SortFunc(problems, func(a, b intermediate.Problem) int {
+		return cmp.Or(cmp.Compare(c[b], c[a]), cmp.Compare(a.Detail, b.Detail))
+	})
+
+	const listed = 20
+	var parts []string
+	for _, problem := range problems[:min(listed, len(problems))] {
+		parts = append(parts, fmt.Sprintf("%s (%s)", problem.Detail, words.People(c[problem])))
+	}
+	if len(problems) > listed {
+		parts = append(parts, fmt.Sprintf("and %d more", len(problems)-listed))
+	}
+	return strings.Join(parts, ", ")
 }

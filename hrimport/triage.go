@@ -28,6 +28,9 @@ const (
 	Dismissed State = "dismissed"
 )
 
+// ShownStates are those that a search of the journal can find.
+var ShownStates = []State{Pending, Waiting, Done, Ignored, Parked, Replayed, Dismissed}
+
 // Triage is what one message asks for.
 type Triage struct {
 	dfo.Event

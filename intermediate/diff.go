@@ -22,29 +22,12 @@ func (c Change) String() string {
 	return c.Field + ": " + cmp.Or(c.Old, "(none)") + " → " + cmp.Or(c.New, "(none)")
 }
 
-// The fields of a Change that hold national ids.
+// The fields of a Change that are masked.
 const (
-	nationalIDField = "ids.NO_BIRTHNO"
-	passportField   = "ids.PASSNR"
+	nationalIDField    = "ids.NO_BIRTHNO"
+	passportField      = "ids.PASSNR"
+	privateMobileField = "contacts.PRIVATEMOBILE"
 )
-
-// MaskChanges returns the changes with national ids and passport numbers hidden.
-func MaskChanges(changes []Change) []Change {
-	changes = slices.Clone(changes)
-	for i, c := range changes {
-		if c.Field == nationalIDField || c.Field == passportField {
-			changes[i].Old, changes[i].New = Mask(c.Old), Mask(c.New)
-		}
-	}
-	return changes
-}
-
-// Masked returns the record with its national id and passport number hidden.
-func (r *Record) Masked() *Record {
-	masked := *r
-	masked.IDs.NationalID, masked.IDs.Passport = Mask(r.IDs.NationalID), Mask(r.IDs.Passport)
-	return &masked
-}
 
 // Diff lists every value that differs, apart from the date that the records hold for.
 func Diff(before, after *Record) []Change {
@@ -60,7 +43,7 @@ func Diff(before, after *Record) []Change {
 	d.text(passportField, before.IDs.Passport, after.IDs.Passport)
 	d.text("contacts.PHONE", before.Contacts.Phone, after.Contacts.Phone)
 	d.text("contacts.MOBILE", before.Contacts.Mobile, after.Contacts.Mobile)
-	d.text("contacts.PRIVATEMOBILE", before.Contacts.PrivateMobile, after.Contacts.PrivateMobile)
+	d.text(privateMobileField, before.Contacts.PrivateMobile, after.Contacts.PrivateMobile)
 	d.text("titles.WORKTITLE.nb", before.Titles.Work.NB, after.Titles.Work.NB)
 	d.text("titles.WORKTITLE.en", before.Titles.Work.EN, after.Titles.Work.EN)
 	d.text("titles.PERSONALTITLE.nb", before.Titles.Personal.NB, after.Titles.Personal.NB)

@@ -140,6 +140,19 @@ func (a Affiliation) String() string {
 	return a.Role.String() + "@" + string(a.Stedkode)
 }
 
+// Remark says what is special about the affiliation, if anything.
+func (a Affiliation) Remark() string {
+	switch {
+	case a.Held:
+		return "held by the brake"
+	case a.Kept:
+		return "kept through a gap in the data"
+	case a.Main:
+		return "main"
+	}
+	return ""
+}
+
 // Problem is something wrong in the source data. Detail is the code, id or field that it concerns.
 type Problem struct {
 	Code   ProblemCode `json:"code"`

@@ -108,9 +108,15 @@ func (s *Scheduler) Daemon(board *health.Board, alone bool) func(context.Context
 }
 
 // CheckRedis returns the settings of the server that can lose tasks.
-func (s *Scheduler) CheckRedis(ctx context.Context) (faults []string, err error) {
+func CheckRedis(ctx context.Context, url string) (faults []string, err error) {
+	options, err := redis.ParseURL(url)
+	if err != nil {
+		return nil, CheckURL(url)
+	}
+	client := redis.NewClient(options)
+	defer client.Close()
 	// INFO, since managed servers refuse CONFIG.
-	info, err := s.redis.InfoMap(ctx).Result()
+	info, err := client.InfoMap(ctx).Result()
 	if err != nil {
 		return nil, err
 	}

@@ -166,9 +166,7 @@ func TestMessagesWaitWhileRedisIsDown(t *testing.T) {
 	Equal(t, "key", f.next().RoutingKey, "key")
 	f.awaitReadiness("ready")
 
-	s := Must(scheduler.New(f.broker, f.redis))(t)
-	defer s.Close()
-	Equal(t, "faults", Must(s.CheckRedis(t.Context()))(t), nil)
+	Equal(t, "faults", Must(scheduler.CheckRedis(t.Context(), f.redis))(t), nil)
 	Check(t, f.client().Do(t.Context(), "config", "set", "appendonly", "no", "maxmemory-policy", "allkeys-lru").Err())
-	Equal(t, "faults", len(Must(s.CheckRedis(t.Context()))(t)), 2)
+	Equal(t, "faults", len(Must(scheduler.CheckRedis(t.Context(), f.redis))(t)), 2)
 }

@@ -1,74 +1,100 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/user"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"dfoimport/dfo"
+	"dfoimport/hrimport/cerebrum"
+	"dfoimport/hrimport/importer"
+	"dfoimport/hrimport/ops"
 	"dfoimport/hrimport/store"
-	"dfoimport/hrimport/worker"
 	"dfoimport/orgreg"
 )
-
-const databaseRemedy = "Start PostgreSQL, or correct `database`. Its sslmode is require unless the URL says otherwise, and its user must be able to create tables."
 
 // app is what the commands that use the configuration share.
 type app struct {
 	configPath string
 	config     *config
-	store      *store.Store
+	service    *ops.Service
+	// actor is whoever runs the command.
+	actor ops.Actor
 }
 
-// withStore makes a command's body that runs with the configuration loaded and the database open.
-func (a *app) withStore(need needs, body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+// body is what a command does.
+type body func(ctx context.Context, args []string) error
+
+// withService makes a command run with the configuration loaded and the database open.
+func (a *app) withService(need needs, run body) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		if err := a.open(command.Context(), need); err != nil {
+		if err := a.wire(need); err != nil {
 			return err
 		}
-		defer a.store.Close()
-		return body(command.Context(), args)
+		defer a.close()
+		if err := a.prepare(command.Context()); err != nil {
+			return err
+		}
+		return run(command.Context(), args)
 	}
 }
 
-func (a *app) load(need needs) (err error) {
-	if a.config, err = loadConfig(a.configPath, need); err == nil && need&needStore != 0 {
-		a.store, err = store.Open(a.config.Database, a.config.profile, a.config.Brake.Limit)
-	}
-	return err
-}
-
-func (a *app) open(ctx context.Context, need needs) error {
-	if err := a.load(need | needStore); err != nil {
+// wire loads the configuration, and makes the service. Nothing connects before it is used.
+func (a *app) wire(need needs) (err error) {
+	if a.config, err = loadConfig(a.configPath, need|needStore); err != nil {
 		return err
 	}
-	err := a.store.Prepare(ctx, false)
-	if err != nil && !errors.Is(err, store.ErrWrongDatabase) {
-		return fmt.Errorf("cannot use the database: %w\n%s", err, databaseRemedy)
+	c := a.config
+	ours, err := store.Open(c.Database)
+	if err != nil {
+		return err
+	}
+	a.service = &ops.Service{
+		Store:    ours,
+		Cerebrum: c.Cerebrum,
+		Importer: importer.New(importer.Config{
+			Store:      ours,
+			DFO:        dfo.NewClient(c.DFO, c.profile),
+			Orgreg:     orgreg.NewClient(c.Orgreg),
+			Profile:    c.profile,
+			BrakeLimit: c.Brake.Limit,
+		}),
+	}
+	if need.has(needCerebrum) && c.Cerebrum.Database != "" {
+		a.service.Writer, err = cerebrum.NewWriter(c.Cerebrum, ours)
 	}
 	return err
 }
 
-func (a *app) worker() *worker.Worker {
-	return &worker.Worker{Store: a.store, DFO: dfo.NewClient(a.config.DFO, a.config.profile), Orgreg: orgreg.NewClient(a.config.Orgreg)}
+func (a *app) prepare(ctx context.Context) error {
+	err := a.service.Store.Prepare(ctx, store.Preparation{Institution: a.config.profile.Institution})
+	if errors.Is(err, store.ErrWrongDatabase) {
+		return usageError(err)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot use the database: %w\n%s", err, ops.DatabaseRemedy)
+	}
+	return nil
 }
 
-// operatorFlag adds --as, the name that is recorded with what the command does.
-func operatorFlag(command *cobra.Command) func() string {
-	name := command.Flags().String("as", "", "the `NAME` to record (default: your user name)")
-	return func() string {
-		login := "unknown"
-		if current, err := user.Current(); err == nil {
-			login = current.Username
-		}
-		return cmp.Or(*name, os.Getenv("SUDO_USER"), login)
+func (a *app) close() {
+	a.service.Store.Close()
+	if a.service.Writer != nil {
+		a.service.Writer.Close()
 	}
+}
+
+func (a *app) messaging() ops.Messaging {
+	return ops.Messaging{Broker: a.config.Broker, RedisURL: a.config.Redis}
+}
+
+// warnOfDaemons is for the end of a command, whose own result must not be lost over it.
+func (a *app) warnOfDaemons(ctx context.Context) {
+	notices, _ := a.service.DaemonNotices(ctx, a.actor)
+	warn(notices...)
 }
 
 // spareMemory is for commands that hold a whole university. Go would let the heap grow to twice that.

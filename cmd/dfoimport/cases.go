@@ -5,13 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport"
-	"dfoimport/hrimport/store"
-	"dfoimport/intermediate"
+	"dfoimport/hrimport/ops"
 	"dfoimport/internal/calendar"
 )
 
@@ -21,112 +18,87 @@ func (a *app) casesCommand() *cobra.Command {
 		Short: "List what needs a person, worst first",
 		Long: `List what needs a person: grouped by cause, worst first, with the people affected and the remedy.
 Name a case to see everyone in it. A case closes by itself when its cause is gone.`,
-		Example: "  dfoimport cases\n  dfoimport cases unknown-unit:10000077\n  dfoimport cases take unknown-unit:10000077",
-		Args:    cobra.MaximumNArgs(1),
+		Example: `  dfoimport cases
+  dfoimport cases unknown-unit:10000077
+  dfoimport cases take unknown-unit:10000077`,
+		Args: cobra.MaximumNArgs(1),
 	}
 	asJSON := jsonFlag(command)
-	command.RunE = a.withStore(0, func(ctx context.Context, args []string) error {
-		cases, err := a.findCases(ctx, args)
-		if err != nil {
+	command.RunE = a.withService(0, func(ctx context.Context, args []string) error {
+		cases, err := a.service.Cases(ctx, a.actor, ops.CaseFilter{Names: args})
+		switch {
+		case err != nil:
 			return err
+		case *asJSON:
+			return printJSON(cases)
+		case len(cases) == 0:
+			note("No case is open.")
+			return nil
+		case len(args) > 0:
+			return printText(func(out io.Writer) { writeCases(out, cases, everyone) })
 		}
-		return printCases(cases, *asJSON, len(args) > 0)
+		return printText(func(out io.Writer) { writeCases(out, cases, aFew) })
 	})
+
+	takenBy := func(open ops.OpenCase) string { return "taken by " + cmp.Or(open.Owner, "nobody") }
+	closed := func(ops.OpenCase) string { return "closed" }
 	command.AddCommand(
-		a.caseAction("take", "Put your name on cases, so that colleagues see it", func(open *store.OpenCase, operator string) error {
-			open.Owner = operator
-			return nil
-		}, (*store.Store).SetOwner),
-		a.caseAction("leave", "Take the name off cases", func(open *store.OpenCase, _ string) error {
-			open.Owner = ""
-			return nil
-		}, (*store.Store).SetOwner),
-		a.caseAction("close", "Close cases about mail addresses, whose end dfoimport cannot see", func(open *store.OpenCase, _ string) error {
-			if open.Cause != hrimport.MailAddress && open.Cause != hrimport.UnreadableRecord {
-				return usagef("%s closes by itself when its cause is gone. %s", open.Name, open.Remedy)
-			}
-			return nil
-		}, (*store.Store).CloseCase),
+		a.caseCommand("take", "Put your name on cases, so that colleagues see it", (*ops.Service).TakeCases, takenBy),
+		a.caseCommand("leave", "Take the name off cases", (*ops.Service).LeaveCases, takenBy),
+		a.caseCommand("close", "Close cases whose end dfoimport cannot see", (*ops.Service).CloseCases, closed),
 		a.answerCommand(), a.answersCommand(), a.withdrawCommand(),
 	)
 	return command
 }
 
-func (a *app) caseAction(name, help string, prepare func(*store.OpenCase, string) error,
-	save func(*store.Store, context.Context, store.OpenCase) error,
-) *cobra.Command {
-	command := &cobra.Command{Use: name + " CASE...", Short: help, Args: needsArgument("name a case, as `dfoimport cases` shows it")}
-	asJSON, dryRun, operator := jsonFlag(command), dryRunFlag(command), operatorFlag(command)
-	command.RunE = a.withStore(0, func(ctx context.Context, args []string) error {
-		cases, err := a.findCases(ctx, args)
-		for i := 0; i < len(cases) && err == nil; i++ {
-			err = prepare(&cases[i], operator())
-		}
-		for i := 0; i < len(cases) && err == nil && !*dryRun; i++ {
-			err = save(a.store, ctx, cases[i])
-		}
+type caseOperation func(*ops.Service, context.Context, ops.Actor, ops.CaseRequest) ([]ops.OpenCase, error)
+
+func (a *app) caseCommand(name, help string, operate caseOperation, result func(ops.OpenCase) string) *cobra.Command {
+	command := &cobra.Command{
+		Use:   name + " CASE...",
+		Short: help,
+		Args:  needsArgument("name a case, as `dfoimport cases` shows it"),
+	}
+	intent := a.intentFlags(command)
+	asJSON := jsonFlag(command)
+	command.RunE = a.withService(0, func(ctx context.Context, args []string) error {
+		cases, err := operate(a.service, ctx, a.actor, ops.CaseRequest{Intent: *intent, Filter: ops.CaseFilter{Names: args}})
 		if err != nil {
 			return err
 		}
-		noteDryRun(*dryRun)
-		return printList(*asJSON, cases, "", "", func(open store.OpenCase) []string {
-			if name == "close" {
-				return []string{open.Name, "closed"}
-			}
-			return []string{open.Name, "taken by " + cmp.Or(open.Owner, "nobody")}
-		})
+		noteDryRun(intent.DryRun)
+		results := table[ops.OpenCase]{cells: func(open ops.OpenCase) []string { return []string{open.Name, result(open)} }}
+		return results.print(cases, *asJSON)
 	})
 	return command
 }
 
-// findCases returns the named cases, or with no names all.
-func (a *app) findCases(ctx context.Context, names []string) ([]store.OpenCase, error) {
-	cases, err := a.store.Cases(ctx, 0)
-	if err != nil || len(names) == 0 {
-		return cases, err
-	}
-	var found []store.OpenCase
-	for _, name := range names {
-		i := slices.IndexFunc(cases, func(open store.OpenCase) bool { return open.Name == name })
-		if i < 0 {
-			return nil, fmt.Errorf("there is no open case %q; `dfoimport cases` lists them", name)
+// How many of the people in each case are shown.
+const (
+	aFew     = 5
+	everyone = 1 << 30
+)
+
+func writeCases(out io.Writer, cases []ops.OpenCase, shown int) {
+	for i, open := range cases {
+		if i > 0 && open.Cause != cases[i-1].Cause {
+			fmt.Fprintln(out)
 		}
-		found = append(found, cases[i])
+		if i == 0 || open.Cause != cases[i-1].Cause {
+			fmt.Fprintln(out, open.Meaning)
+			writeLine(out, "Whose move: %s. %s", open.Whose, advise(open.Remedy, open.Action))
+		}
+		fmt.Fprintln(out)
+		writeLine(out, "  %s: %d affected since %s, taken by %s",
+			open.Name, len(open.Affected), calendar.Clock(open.OpenedAt), cmp.Or(open.Owner, "nobody"))
+		affectedTable.write(out, "    ", open.Affected[:min(shown, len(open.Affected))])
+		if more := len(open.Affected) - shown; more > 0 {
+			fmt.Fprintf(out, "    and %d more\n", more)
+		}
 	}
-	return found, nil
 }
 
-func printCases(cases []store.OpenCase, asJSON, everyone bool) error {
-	const sample = 5
-	if asJSON || len(cases) == 0 {
-		return printList(asJSON, cases, "No case is open.", "", nil)
-	}
-	return toStdout(func(out io.Writer) error {
-		for i, open := range cases {
-			if i == 0 || open.Cause != cases[i-1].Cause {
-				if i > 0 {
-					fmt.Fprintln(out)
-				}
-				fmt.Fprintf(out, "%s\nWhose move: %s. %s\n", open.Meaning, open.Whose, open.Remedy)
-			}
-			fmt.Fprintf(out, "\n  %s: %d affected since %s, taken by %s\n",
-				intermediate.Printable(open.Name), len(open.Affected), calendar.Clock(open.OpenedAt), intermediate.Printable(cmp.Or(open.Owner, "nobody")))
-			shown := open.Affected
-			if !everyone {
-				shown = shown[:min(sample, len(shown))]
-			}
-			if err := writeTable(out, "    ", "", shown, affectedCells); err != nil {
-				return err
-			}
-			if more := len(open.Affected) - len(shown); more > 0 {
-				fmt.Fprintf(out, "    and %d more\n", more)
-			}
-		}
-		return nil
-	})
-}
-
-func affectedCells(person store.Affected) []string {
+var affectedTable = table[ops.Affected]{cells: func(person ops.Affected) []string {
 	switch {
 	case person.ID == 0:
 		return []string{person.Detail}
@@ -134,4 +106,4 @@ func affectedCells(person store.Affected) []string {
 		return []string{person.ID.String(), person.Name, "active", person.Detail}
 	}
 	return []string{person.ID.String(), person.Name, "NOT ACTIVE", person.Detail}
-}
+}}

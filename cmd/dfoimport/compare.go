@@ -1,32 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
+	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/compare"
 	"dfoimport/hrimport/compare/report"
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
-	"dfoimport/orgreg"
+	"dfoimport/internal/words"
 )
-
-// comparison is one run of the compare command.
-type comparison struct {
-	*app
-	legacySide
-	records, idMap, accepted string
-	in                       compare.Input
-}
 
 func (a *app) compareCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -39,38 +29,102 @@ postgres:// URL (with its password in ~/.pgpass), or as "cerebrum" for the one i
 Our side is the store or, with --records, a file; then no configuration is needed.
 
 The exit status is 3 if there are faults.`,
-		Example: "  dfoimport compare --legacy sap2bas.xml\n  dfoimport compare --legacy cerebrum --unit 15 --format html > faculty-15.html\n" +
-			"  dfoimport compare --legacy before.jsonl --records after.jsonl",
+		Example: `  dfoimport compare --legacy sap2bas.xml
+  dfoimport compare --legacy cerebrum --unit 15 --format html > faculty-15.html
+  dfoimport compare --legacy before.jsonl --records after.jsonl`,
 		Args: cobra.NoArgs,
 	}
-	c := &comparison{app: a}
-	flags := command.Flags()
-	c.addFlags(command)
-	flags.StringVar(&c.records, "records", "", "our side, as a `FILE` from export or convert (default: the store)")
-	flags.StringVar(&c.idMap, "id-map", "", "a table `FILE` (legacy_id, id) that pairs people whose ids do not")
-	flags.BoolVar(&c.in.SameNumbers, "same-numbers", false, "pair the rest by employee number, if DFØ kept the legacy numbers")
-	flags.StringVar(&c.accepted, "accepted", "", "a table `FILE` (person, reason, why, expires) of accepted differences")
-	unit := parsed(command, "unit", "only people at units that begin with `PREFIX`", intermediate.ParsePrefix)
-	format := parsed(command, "format", "the `FORMAT`: text (default), json, csv or html", oneOf("text", "json", "csv", "html"))
-	date, asJSON, showIDs := dateFlag(command), jsonFlag(command), showIDsFlag(command)
-	dryRun := flags.Bool("dry-run", false, "leave this run out of the trend")
+	var request ops.CompareRequest
+	compareFlags(command, &request)
+	records := command.Flags().String("records", "", "our side, as a `FILE` from export or convert (default: the store)")
+	var format string
+	parsedVar(command, &format, "format", "the `FORMAT`: text (default), json, csv or html", oneOf("text", "json", "csv", "html"))
+	asJSON := jsonFlag(command)
 	command.MarkFlagsMutuallyExclusive("format", "json")
+	intent := a.intentFlags(command)
+	command.Flag("dry-run").Usage = "leave this run out of the trend"
+
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		spareMemory()
+		request.Intent = *intent
 		if *asJSON {
-			*format = "json"
+			format = "json"
 		}
-		c.in.Day, c.in.Unit, c.in.ShowIDs, c.in.OursFromFile = *date, *unit, *showIDs, c.records != ""
-		result, err := c.run(command.Context(), !*dryRun)
+		result, err := a.compare(command.Context(), request, *records)
 		if err != nil {
 			return err
 		}
-		if err := toStdout(func(out io.Writer) error { return writeReport(out, result, *format) }); err != nil || result.Summary.Fault == 0 {
+		if err := toStdout(func(out io.Writer) error { return writeReport(out, result, format) }); err != nil {
 			return err
 		}
-		return exitError{fmt.Errorf("%s faults", plural(result.Summary.Fault, "person has", "people have")), exitFaults}
+		if result.Summary.Fault > 0 {
+			return faultsf("%s faults", words.Count(result.Summary.Fault, "person has", "people have"))
+		}
+		return nil
 	}
 	return command
+}
+
+func compareFlags(command *cobra.Command, request *ops.CompareRequest) {
+	legacy := &request.Legacy
+	requiredString(command, &legacy.Location, "legacy", "the legacy side: a `FILE`, a database URL, or cerebrum")
+	parsedVar(command, &legacy.Source, "source", "the source `SYSTEM` in Cerebrum: SAP (default) or DFO_SAP",
+		oneOf(plan.LegacySource, plan.OurSource))
+	parsedVar(command, &legacy.Taken, "legacy-taken",
+		"the `TIME` of the legacy data (default: the file's, or now for a database)", calendar.ParseSince)
+	parsedVar(command, &legacy.Grace, "legacy-grace",
+		"the `DAYS` before/after of the import behind source SAP (default 14/3)", parseGrace)
+
+	flags := command.Flags()
+	flags.StringVar(&request.IDMap, "id-map", "", "a table `FILE` (legacy_id, id) that pairs people whose ids do not")
+	flags.BoolVar(&request.SameNumbers, "same-numbers", false,
+		"pair the rest by employee number, if DFØ kept the legacy numbers")
+	flags.StringVar(&request.Accepted, "accepted", "",
+		"a table `FILE` (person, reason, why, expires) of accepted differences")
+	parsedVar(command, &request.Unit, "unit", "only people at units that begin with `PREFIX`", intermediate.ParsePrefix)
+	dateFlag(command, &request.Day)
+	showIDsFlag(command, &request.ShowIDs)
+}
+
+func parseGrace(text string) (*intermediate.Grace, error) {
+	var grace intermediate.Grace
+	_, err := fmt.Sscanf(text+"\n", "%d/%d\n", &grace.Start, &grace.End)
+	if err != nil || min(grace.Start, grace.End) < 0 || max(grace.Start, grace.End) > 999 {
+		return nil, errors.New("must be days before and after, such as 180/0")
+	}
+	return &grace, nil
+}
+
+// compare reads no more of the configuration than the two sides need.
+func (a *app) compare(ctx context.Context, request ops.CompareRequest, records string) (*compare.Report, error) {
+	var need needs
+	if request.Legacy.Location == ops.ConfiguredCerebrum {
+		need = needCerebrum
+	}
+	if records != "" {
+		return a.compareFile(ctx, request, records, need)
+	}
+	if err := a.wire(need); err != nil {
+		return nil, err
+	}
+	defer a.close()
+	if err := a.prepare(ctx); err != nil {
+		return nil, err
+	}
+	return a.service.Compare(ctx, a.actor, request)
+}
+
+func (a *app) compareFile(
+	ctx context.Context, request ops.CompareRequest, records string, need needs,
+) (*compare.Report, error) {
+	if need == 0 {
+		return ops.CompareFile(ctx, request, records, defaultConfig().Cerebrum)
+	}
+	config, err := loadConfig(a.configPath, need)
+	if err != nil {
+		return nil, err
+	}
+	return ops.CompareFile(ctx, request, records, config.Cerebrum)
 }
 
 func writeReport(out io.Writer, result *compare.Report, format string) error {
@@ -85,84 +139,4 @@ func writeReport(out io.Writer, result *compare.Report, format string) error {
 		return report.WriteHTML(out, result)
 	}
 	return report.WriteText(out, result)
-}
-
-func (c *comparison) run(ctx context.Context, keep bool) (*compare.Report, error) {
-	if err := c.readTables(); err != nil {
-		return nil, usageError(err)
-	}
-	var err error
-	if c.records == "" {
-		if err = c.open(ctx, c.needs()); err == nil {
-			defer c.store.Close()
-			c.in.Day, err = c.dayOrToday(ctx, c.in.Day)
-		}
-	} else if c.in.Day = cmp.Or(c.in.Day, calendar.Of(time.Now())); c.needs() != 0 {
-		err = c.load(c.needs())
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		c.in.Legacy, err = c.read(groupCtx, c.config, c.in.Day)
-		return err
-	})
-	group.Go(func() error { return c.readOurs(groupCtx) })
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	if theirs, ours := c.in.Legacy.People[0].Institution, c.in.Ours[0].Institution; theirs != "" && theirs != ours {
-		return nil, fmt.Errorf("%s is of the institution %q, and our side of %q", c.location, theirs, ours)
-	}
-	result, err := compare.Compare(c.in)
-	if err == nil && c.records == "" {
-		err = c.store.AddTrend(ctx, result, keep)
-	}
-	return result, err
-}
-
-func (c *comparison) readTables() error {
-	var mapErr, acceptedErr error
-	if c.idMap != "" {
-		c.in.IDMap, mapErr = compare.ReadIDMap(c.idMap)
-	}
-	if c.accepted != "" {
-		c.in.Exceptions, acceptedErr = compare.ReadExceptions(c.accepted)
-	}
-	return errors.Join(mapErr, acceptedErr)
-}
-
-func (c *comparison) readOurs(ctx context.Context) error {
-	if c.records != "" {
-		file, err := openInput(c.records)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		records, err := readRecords(c.records, file)
-		for _, record := range records {
-			c.in.Ours = append(c.in.Ours, compare.Record{Record: record})
-		}
-		return err
-	}
-	err := c.store.EachPerson(ctx, func(person store.Person) error {
-		c.in.Ours = append(c.in.Ours, compare.Record(person))
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if len(c.in.Ours) == 0 {
-		return errors.New("the store has no records to compare; run `dfoimport sync` first")
-	}
-	if c.in.Enrolled, err = c.store.EnrolledIDs(ctx); err != nil {
-		return err
-	}
-	replica, err := c.store.Replica(ctx)
-	if err == nil {
-		c.in.UnitNames = orgreg.Names(replica.Units, c.config.profile.OrgregKeys)
-	}
-	return err
 }

@@ -11,8 +11,8 @@ import (
 
 	"dfoimport/dfo"
 	"dfoimport/hrimport/cerebrum"
+	"dfoimport/hrimport/importer"
 	"dfoimport/hrimport/store"
-	"dfoimport/hrimport/worker"
 	"dfoimport/internal/broker"
 	"dfoimport/internal/yamlfile"
 	"dfoimport/orgreg"
@@ -33,7 +33,7 @@ type config struct {
 		Limit int `yaml:"limit"`
 	} `yaml:"brake"`
 	Sync struct {
-		Nightly worker.TimeOfDay `yaml:"nightly"`
+		Nightly importer.TimeOfDay `yaml:"nightly"`
 	} `yaml:"sync"`
 	Retention store.Retention `yaml:"retention"`
 	Cerebrum  cerebrum.Config `yaml:"cerebrum"`
@@ -54,15 +54,22 @@ const (
 	needAll = needStore | needSources | needBroker | needRedis | needCerebrum
 )
 
+func (n needs) has(part needs) bool { return n&part != 0 }
+
 func defaultConfig() *config {
 	c := &config{
-		Listen: "127.0.0.1:9464", LogFormat: "text", DFO: dfo.DefaultConfig(), Cerebrum: cerebrum.DefaultConfig(),
+		Listen:    "127.0.0.1:9464",
+		LogFormat: "text",
+		DFO:       dfo.DefaultConfig(),
+		Cerebrum:  cerebrum.DefaultConfig(),
 		Broker: broker.Broker{
-			EventsExchange: "exchange1", DelayedExchange: "exchange2", ConsumerQueue: "dfo_sap_queue", SchedulerQueue: "scheduling_queue",
+			EventsExchange: "exchange1", DelayedExchange: "exchange2",
+			ConsumerQueue: "dfo_sap_queue", SchedulerQueue: "scheduling_queue",
 		},
 		Retention: store.Retention{JournalDays: 90, VersionDays: 400, PeopleDays: 400},
 	}
-	c.Brake.Limit, c.Sync.Nightly = 50, worker.At(3, 30)
+	c.Brake.Limit = 50
+	c.Sync.Nightly = importer.At(3, 30)
 	return c
 }
 
@@ -72,36 +79,11 @@ func loadConfig(flag string, need needs) (*config, error) {
 	file, err := yamlfile.Read(path, c)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, usagef("there is no configuration file %s; name one with --config or DFOIMPORT_CONFIG", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, usageError(err)
 	}
-	check := checker{file}
-	c.checkValues(check)
-	if need&needStore != 0 {
-		check.database("database", &c.Database)
-		if check.that("profile", c.ProfilePath != "", "is required") {
-			if c.profile, err = dfo.LoadProfile(file.Resolve(c.ProfilePath)); errors.Is(err, fs.ErrNotExist) {
-				file.Reject("profile", err)
-			} else {
-				file.Include(err)
-			}
-		}
-	}
-	if need&needSources != 0 {
-		c.checkSources(check)
-	}
-	if need&needBroker != 0 {
-		c.checkBroker(check)
-	}
-	if need&needRedis != 0 && check.url("redis", &c.Redis) {
-		check.passes("redis", scheduler.CheckURL(c.Redis))
-	}
-	if need&needCerebrum != 0 && (c.Cerebrum.Database != "" || !c.Cerebrum.Write.IsNone()) {
-		check.database("cerebrum.database", &c.Cerebrum.Database)
-		if c.profile != nil {
-			c.Cerebrum.Validate(c.profile, func(key string, err error) { file.Reject("cerebrum."+key, err) })
-		}
-	}
+	c.check(checker{file: file}, need)
 	if err := file.Err(); err != nil {
 		return nil, usagef("the configuration has mistakes:\n%w", err)
 	}
@@ -111,17 +93,60 @@ func loadConfig(flag string, need needs) (*config, error) {
 	return c, nil
 }
 
+func (c *config) check(check checker, need needs) {
+	c.checkValues(check)
+	if need.has(needStore) {
+		check.database("database", &c.Database)
+		c.loadProfile(check)
+	}
+	if need.has(needSources) {
+		c.checkSources(check)
+	}
+	if need.has(needBroker) {
+		c.checkBroker(check)
+	}
+	if need.has(needRedis) && check.url("redis", &c.Redis) {
+		check.passes("redis", scheduler.CheckURL(c.Redis))
+	}
+	if need.has(needCerebrum) {
+		c.checkCerebrum(check)
+	}
+}
+
 func (c *config) checkValues(check checker) {
 	_, _, err := net.SplitHostPort(c.Listen)
 	check.that("listen", err == nil, "must be an address such as 127.0.0.1:9464")
 	check.that("log_format", c.LogFormat == "text" || c.LogFormat == "json", "must be text or json")
 	check.that("brake.limit", c.Brake.Limit >= 0, "must be 0 or more")
-	check.that("dfo.concurrency", c.DFO.Concurrency >= 1 && c.DFO.Concurrency <= 256, "must be from 1 to 256")
+	check.between("dfo.concurrency", c.DFO.Concurrency, 1, 256)
 	check.that("dfo.requests_per_second", c.DFO.RequestsPerSecond >= 0, "must be more than 0, or 0 for no limit")
 	check.that("dfo.timeout", c.DFO.Timeout > 0, "must be a duration such as 15s")
-	check.that("retention.journal_days", c.Retention.JournalDays >= 1 && c.Retention.JournalDays <= 36500, "must be from 1 to 36500")
-	check.that("retention.version_days", c.Retention.VersionDays >= 1 && c.Retention.VersionDays <= 36500, "must be from 1 to 36500")
-	check.that("retention.people_days", c.Retention.PeopleDays > 30 && c.Retention.PeopleDays <= 36500, "must be from 31 to 36500")
+	check.between("retention.journal_days", c.Retention.JournalDays, 1, 36500)
+	check.between("retention.version_days", c.Retention.VersionDays, 1, 36500)
+	check.between("retention.people_days", c.Retention.PeopleDays, 31, 36500)
+}
+
+func (c *config) loadProfile(check checker) {
+	if !check.that("profile", c.ProfilePath != "", "is required") {
+		return
+	}
+	var err error
+	c.profile, err = dfo.LoadProfile(check.file.Resolve(c.ProfilePath))
+	if errors.Is(err, fs.ErrNotExist) {
+		check.file.Reject("profile", err)
+	} else {
+		check.file.Include(err)
+	}
+}
+
+func (c *config) checkCerebrum(check checker) {
+	if c.Cerebrum.Database == "" && c.Cerebrum.Write.IsNone() {
+		return
+	}
+	check.database("cerebrum.database", &c.Cerebrum.Database)
+	if c.profile != nil {
+		c.Cerebrum.Validate(c.profile, func(key string, err error) { check.file.Reject("cerebrum."+key, err) })
+	}
 }
 
 func (c *config) checkSources(check checker) {
@@ -144,9 +169,12 @@ func (c *config) checkBroker(check checker) {
 	if check.url("broker.url", &b.URL) {
 		_, err := b.Vhost()
 		check.passes("broker.url", err)
-		check.that("broker.tls", b.TLS == broker.TLS{} || strings.HasPrefix(b.URL, "amqps:"), "has no effect unless broker.url begins with amqps://")
+		check.that("broker.tls", b.TLS == broker.TLS{} || strings.HasPrefix(b.URL, "amqps:"),
+			"has no effect unless broker.url begins with amqps://")
 	}
-	b.TLS.CAFile, b.TLS.CertFile, b.TLS.KeyFile = check.Resolve(b.TLS.CAFile), check.Resolve(b.TLS.CertFile), check.Resolve(b.TLS.KeyFile)
+	for _, path := range []*string{&b.TLS.CAFile, &b.TLS.CertFile, &b.TLS.KeyFile} {
+		*path = check.file.Resolve(*path)
+	}
 	_, err := b.TLS.Load()
 	check.passes("broker.tls", err)
 	check.that("broker.events_exchange", b.EventsExchange != "", "may not be empty")

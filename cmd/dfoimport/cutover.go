@@ -3,16 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"dfoimport/hrimport/cerebrum"
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
+	"dfoimport/internal/words"
 )
 
 func (a *app) cutoverCommand() *cobra.Command {
@@ -26,35 +25,36 @@ A unit is a stedkode prefix, such as 15 for a faculty.`,
 		Args: cobra.NoArgs,
 	}
 	asJSON := jsonFlag(command)
-	command.RunE = a.withStore(0, func(ctx context.Context, _ []string) error {
-		units, err := a.store.CutoverUnits(ctx)
+	command.RunE = a.withService(0, func(ctx context.Context, _ []string) error {
+		units, err := a.service.CutoverUnits(ctx, a.actor)
 		if err != nil {
 			return err
 		}
 		note("cerebrum.write is %s.", a.config.Cerebrum.Write)
-		return printList(*asJSON, units, "No unit has been enrolled by `cutover apply`.", "UNIT\tSTATE", func(unit store.CutoverUnit) []string {
-			return []string{cmp.Or(unit.Prefix, "all"), string(unit.State)}
-		})
+		return unitTable.print(units, *asJSON)
 	})
 
-	apply := a.stepCommand(store.Enrolled, &cobra.Command{
-		Use: "apply [PREFIX...]", Short: "Enrol units, and write their people",
+	apply := a.stepCommand(ops.Enrolled, &cobra.Command{
+		Use:   "apply [PREFIX...]",
+		Short: "Enrol units, and write their people",
 		Long: `Enrol units, by default all that cerebrum.write permits, and return when their people are written.
 From then on the daemon maintains them. It can be interrupted and run again.
 
 Stop Cerebrum's own DFØ import first: the two would overwrite each other.`,
 		Example: "  dfoimport cutover apply 15 --dry-run\n  dfoimport cutover apply 15 --rate 20",
 	})
-	retire := a.stepCommand(store.Retired, &cobra.Command{
-		Use: "retire [PREFIX...]", Short: "End the SAP affiliations that ours have replaced",
+	retire := a.stepCommand(ops.Retired, &cobra.Command{
+		Use:   "retire [PREFIX...]",
+		Short: "End the SAP affiliations that ours have replaced",
 		Long: `End each SAP affiliation that one of ours replaces, in the units named or all that cerebrum.write permits.
 Every other one is listed as a leftover, with a case. From then on a leaver's SAP employments there end with ours.
 
 Stop the legacy import for these units first, or it brings the affiliations back.`,
 		Example: "  dfoimport cutover retire 15 --dry-run\n  dfoimport cutover retire 15",
 	})
-	undo := a.stepCommand(store.Undone, &cobra.Command{
-		Use: "undo [PREFIX...]", Short: "Give units back to the legacy import",
+	undo := a.stepCommand(ops.Undone, &cobra.Command{
+		Use:   "undo [PREFIX...]",
+		Short: "Give units back to the legacy import",
 		Long: `Un-enrol the units named, or all that are enrolled. End our affiliations there, restore each value that is still the
 one that we wrote, and revive the retired SAP affiliations of those who have not left. No person is deleted.`,
 		Example: "  dfoimport cutover undo 15 --dry-run\n  dfoimport cutover undo 15",
@@ -63,105 +63,61 @@ one that we wrote, and revive the retired SAP affiliations of those who have not
 	return command
 }
 
-func (a *app) cerebrumWriter() (*cerebrum.Writer, error) {
-	if a.config.Cerebrum.Database == "" {
-		return nil, usagef("the configuration has no cerebrum.database")
-	}
-	return cerebrum.NewWriter(a.config.Cerebrum, a.store)
+var unitTable = table[ops.CutoverUnit]{
+	header: []string{"UNIT", "STATE"},
+	ifNone: "No unit has been enrolled by `cutover apply`.",
+	cells:  func(unit ops.CutoverUnit) []string { return []string{cmp.Or(unit.Prefix, "all"), string(unit.State)} },
 }
 
-// withStep makes a command's body that runs with a writer, and the step for the units in the arguments.
-func (a *app) withStep(to store.CutoverState, body func(context.Context, *cerebrum.Writer, cerebrum.Step) error) func(*cobra.Command, []string) error {
-	return a.withStore(needCerebrum, func(ctx context.Context, args []string) error {
+func (a *app) stepCommand(to ops.CutoverState, command *cobra.Command) *cobra.Command {
+	intent := a.intentFlags(command)
+	asJSON := jsonFlag(command)
+	var rate int
+	parsedVar(command, &rate, "rate", "write at most `N` people a second, to spare Cerebrum's subscribers", parseCount)
+	var afterDays uint16
+	if to == ops.Retired {
+		command.Flags().Uint16Var(&afterDays, "after-days", 14, "only for people whom we have maintained for `N` days")
+	}
+	command.RunE = a.withService(needCerebrum, func(ctx context.Context, args []string) error {
 		prefixes, err := parseAll(args, intermediate.ParsePrefix)
 		if err != nil {
 			return err
 		}
-		if len(args) == 0 {
-			if prefixes, err = a.defaultUnits(ctx, to); err != nil {
-				return err
-			}
+		step := cerebrum.Step{To: to, Prefixes: prefixes, AfterDays: int(afterDays)}
+		if intent.DryRun {
+			return a.previewStep(ctx, step, *asJSON)
 		}
-		writer, err := a.cerebrumWriter()
-		if err != nil {
-			return err
-		}
-		defer writer.Close()
-		if to == store.Enrolled {
-			checked, _ := writer.Check(ctx, nil)
-			warn(checked.Warnings...)
-		}
-		if err = body(ctx, writer, cerebrum.Step{To: to, Prefixes: prefixes}); errors.Is(err, cerebrum.ErrRefused) {
-			return usageError(err)
-		}
-		return err
-	})
-}
-
-func (a *app) defaultUnits(ctx context.Context, to store.CutoverState) ([]string, error) {
-	prefixes := slices.Clone(a.config.Cerebrum.Write)
-	if to != store.Undone {
-		return prefixes, nil
-	}
-	units, err := a.store.CutoverUnits(ctx)
-	for _, unit := range units {
-		prefixes = append(prefixes, unit.Prefix)
-	}
-	return prefixes, err
-}
-
-func (a *app) stepCommand(to store.CutoverState, command *cobra.Command) *cobra.Command {
-	asJSON, dryRun := jsonFlag(command), dryRunFlag(command)
-	rate := parsed(command, "rate", "write at most `N` people a second, for the sake of Cerebrum's subscribers", parseCount)
-	var afterDays uint16
-	if to == store.Retired {
-		command.Flags().Uint16Var(&afterDays, "after-days", 14, "only for people whom we have maintained for `N` days")
-	}
-	command.RunE = a.withStep(to, func(ctx context.Context, writer *cerebrum.Writer, step cerebrum.Step) error {
-		if step.AfterDays = int(afterDays); *dryRun {
-			return dryRunStep(ctx, writer, step, *asJSON)
-		}
-		if err := writer.Allow(ctx, step); err != nil {
-			return err
-		}
-		warn(a.daemonWarnings(ctx)...)
-		if to == store.Enrolled {
-			a.warnOfKnownFaults(ctx, step.Prefixes)
-		}
-		result, err := writer.Take(ctx, step, float64(*rate), progress("written:"))
-		if err != nil {
-			return err
-		}
-		note("The units are %s. Went through %s.", to, plural(result.People, "person", "people"))
-		if *asJSON {
-			return printJSON(result)
-		}
-		if len(result.Cases) > 0 {
-			note("These need a person:\n")
-			err = printCases(result.Cases, false, false)
-		}
-		return cmp.Or(err, toStdout(func(out io.Writer) error {
-			writeLeftovers(out, result.Leftovers)
-			return nil
-		}))
+		request := ops.StepRequest{Intent: *intent, Step: step, PerSecond: float64(rate), Progress: progress("written:")}
+		return a.applyStep(ctx, request, *asJSON)
 	})
 	return command
 }
 
-func (a *app) warnOfKnownFaults(ctx context.Context, prefixes []string) {
-	for _, prefix := range prefixes {
-		if last, _ := a.store.LastComparison(ctx, prefix); len(last.Faults) > 0 {
-			warn(fmt.Sprintf("The last comparison found %s in %s. `dfoimport cutover plan` lists them.", plural(len(last.Faults), "fault", "faults"), cmp.Or(prefix, "all units")))
-		}
-	}
-}
-
-func dryRunStep(ctx context.Context, writer *cerebrum.Writer, step cerebrum.Step, asJSON bool) error {
-	// The values may be seen before any write is permitted.
-	if err := writer.Allow(ctx, step); err != nil && (step.To != store.Enrolled || len(step.Prefixes) == 0) {
+func (a *app) applyStep(ctx context.Context, request ops.StepRequest, asJSON bool) error {
+	notices, err := a.service.StepNotices(ctx, a.actor, request.Step)
+	if err != nil {
 		return err
 	}
-	preview, err := writer.Preview(ctx, step, true)
+	warn(notices...)
+	result, err := a.service.ApplyStep(ctx, a.actor, request)
+	if err != nil {
+		return err
+	}
+	note("The units are %s. Went through %s.", request.To, words.People(result.People))
+	if asJSON {
+		return printJSON(result)
+	}
+	if len(result.Cases) > 0 {
+		note("These need a person:\n")
+	}
+	return printText(func(out io.Writer) {
+		writeCases(out, result.Cases, aFew)
+		writeLeftovers(out, result.Leftovers)
+	})
+}
+
+func (a *app) previewStep(ctx context.Context, step cerebrum.Step, asJSON bool) error {
+	preview, err := a.service.PreviewStep(ctx, a.actor, step)
 	if err != nil {
 		return err
 	}
@@ -169,18 +125,22 @@ func dryRunStep(ctx context.Context, writer *cerebrum.Writer, step cerebrum.Step
 	if asJSON {
 		return printJSON(preview)
 	}
-	return toStdout(func(out io.Writer) error {
+	return printText(func(out io.Writer) {
 		for _, person := range preview.People {
-			fmt.Fprintf(out, "%s %s: %s\n", person.ID, person.Name, previewCells(person)[2])
+			writeLine(out, "%s %s: %s", person.ID, person.Name, describePreviewed(person))
 			writeChanges(out, person.Changes)
 		}
 		writeLeftovers(out, preview.Leftovers)
-		return nil
 	})
 }
 
-func writeLeftovers(out io.Writer, leftovers []cerebrum.Leftover) {
-	writeSection(out, fmt.Sprintf("Leftover SAP affiliations (%d)", len(leftovers)), "PERSON\tNAME\tAFFILIATION\tSTEDKODE\tWHY", leftovers, func(l cerebrum.Leftover) []string {
+var leftoverTable = table[cerebrum.Leftover]{
+	header: []string{"PERSON", "NAME", "AFFILIATION", "STEDKODE", "WHY"},
+	cells: func(l cerebrum.Leftover) []string {
 		return []string{fmt.Sprint(l.Person), l.Name, l.Affiliation, string(l.Stedkode), l.Why}
-	})
+	},
+}
+
+func writeLeftovers(out io.Writer, leftovers []cerebrum.Leftover) {
+	leftoverTable.writeSection(out, fmt.Sprintf("Leftover SAP affiliations (%d)", len(leftovers)), leftovers)
 }

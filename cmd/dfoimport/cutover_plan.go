@@ -14,13 +14,9 @@ import (
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/compare"
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/ops"
+	"dfoimport/intermediate"
 )
-
-type cutoverPlan struct {
-	*cerebrum.Preview
-	Comparisons []store.Comparison `json:"comparisons"`
-}
 
 func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -32,59 +28,72 @@ what cerebrum.write permits or, if that is none, for everyone.`,
 		Example: "  dfoimport cutover plan 15",
 	}
 	asJSON := jsonFlag(command)
-	command.RunE = a.withStep(store.Enrolled, func(ctx context.Context, writer *cerebrum.Writer, step cerebrum.Step) error {
-		if len(step.Prefixes) == 0 {
-			step.Prefixes = cerebrum.All
-		}
-		preview, err := writer.Preview(ctx, step, false)
+	command.RunE = a.withService(needCerebrum, func(ctx context.Context, args []string) error {
+		prefixes, err := parseAll(args, intermediate.ParsePrefix)
 		if err != nil {
 			return err
 		}
-		planned := cutoverPlan{preview, make([]store.Comparison, len(step.Prefixes))}
-		for i, prefix := range step.Prefixes {
-			if planned.Comparisons[i], err = a.store.LastComparison(ctx, prefix); err != nil {
-				return err
-			}
+		planned, err := a.service.PlanCutover(ctx, a.actor, prefixes)
+		if err != nil {
+			return err
+		}
+		for _, warning := range planned.Warnings {
+			warn(ops.Notice{Text: warning})
 		}
 		if *asJSON {
 			return printJSON(planned)
 		}
-		return toStdout(planned.write)
+		return printText(func(out io.Writer) { writePlan(out, planned) })
 	})
 	return command
 }
 
-func (p cutoverPlan) write(out io.Writer) error {
-	fmt.Fprintf(out, "If applied: %s.\n", describeOutcomes(p.Outcomes))
+func writePlan(out io.Writer, planned *ops.CutoverPlan) {
+	fmt.Fprintf(out, "If applied: %s.\n", describeOutcomes(planned.Outcomes))
 	section := func(title string, belongs func(cerebrum.Previewed) bool) {
-		people := slices.DeleteFunc(slices.Clone(p.People), func(person cerebrum.Previewed) bool { return !belongs(person) })
-		writeSection(out, fmt.Sprintf("%s (%d)", title, len(people)), "", people, previewCells)
+		people := slices.DeleteFunc(slices.Clone(planned.People), func(p cerebrum.Previewed) bool { return !belongs(p) })
+		previewTable.writeSection(out, fmt.Sprintf("%s (%d)", title, len(people)), people)
 	}
-	section("In conflict, or partly blocked", func(person cerebrum.Previewed) bool { return len(person.Cases) > 0 })
-
-	for _, last := range p.Comparisons {
-		unit := cmp.Or(last.Unit, "all units")
-		if last.RanAt == nil {
-			fmt.Fprintf(out, "\nNo comparison with the legacy import has covered %s. Run `dfoimport compare` first.\n", unit)
-		} else if len(last.Faults) == 0 {
-			fmt.Fprintf(out, "\nThe comparison at %s found no faults in %s.\n", clockOrNever(last.RanAt), unit)
-		}
-		writeSection(out, fmt.Sprintf("Faults in %s, from the comparison at %s (%d)", unit, clockOrNever(last.RanAt), len(last.Faults)),
-			"DFØ NO.\tLEGACY NO.\tREASON", last.Faults, func(f compare.KeptFault) []string {
-				return []string{cmp.Or(f.ID.String(), "-"), cmp.Or(f.LegacyID, "-"), f.Reason}
-			})
+	section("In conflict, or partly blocked", func(p cerebrum.Previewed) bool { return len(p.Cases) > 0 })
+	for _, last := range planned.Comparisons {
+		writeLastComparison(out, last)
 	}
-	section("Would be created", func(person cerebrum.Previewed) bool { return person.Outcome == plan.Created })
-	section("Would be matched with a person from another source", func(person cerebrum.Previewed) bool { return person.Outcome == plan.Matched })
-	return nil
+	section("Would be created", func(p cerebrum.Previewed) bool { return p.Outcome == plan.Created })
+	section("Would be matched with a person from another source",
+		func(p cerebrum.Previewed) bool { return p.Outcome == plan.Matched })
 }
 
-func previewCells(person cerebrum.Previewed) []string {
+func writeLastComparison(out io.Writer, last ops.LastComparison) {
+	unit := cmp.Or(last.Unit, "all units")
+	at := clockOrNever(last.RanAt)
+	switch {
+	case last.RanAt == nil:
+		fmt.Fprintf(out, "\nNo comparison with the legacy import has covered %s. Run `dfoimport compare` first.\n", unit)
+	case len(last.Faults) == 0:
+		fmt.Fprintf(out, "\nThe comparison at %s found no faults in %s.\n", at, unit)
+	default:
+		title := fmt.Sprintf("Faults in %s, from the comparison at %s (%d)", unit, at, len(last.Faults))
+		faultTable.writeSection(out, title, last.Faults)
+	}
+}
+
+var faultTable = table[compare.KeptFault]{
+	header: []string{"DFØ NO.", "LEGACY NO.", "REASON"},
+	cells: func(f compare.KeptFault) []string {
+		return []string{orDash(f.ID.String()), orDash(f.LegacyID), f.Reason}
+	},
+}
+
+var previewTable = table[cerebrum.Previewed]{cells: func(person cerebrum.Previewed) []string {
+	return []string{person.ID.String(), person.Name, describePreviewed(person)}
+}}
+
+func describePreviewed(person cerebrum.Previewed) string {
 	remarks := []string{string(person.Outcome)}
 	if person.Person != 0 {
 		remarks = append(remarks, fmt.Sprint("person ", person.Person))
 	}
-	return []string{person.ID.String(), person.Name, strings.Join(append(remarks, person.Cases...), "; ")}
+	return strings.Join(append(remarks, person.Cases...), "; ")
 }
 
 func describeOutcomes(outcomes map[plan.Outcome]int) string {

@@ -20,7 +20,7 @@ import (
 	"dfoimport/cmd/internal/sandbox"
 	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport/compare/legacy/legacysim"
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/ops"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/health"
 	"dfoimport/internal/servers"
@@ -120,7 +120,7 @@ func await(ctx context.Context, what string, condition func() (bool, error)) err
 }
 
 // publish sends messages, and waits until the status shows their effect.
-func (d *demo) publish(ctx context.Context, effect func(before, now store.Status) bool, bodies ...string) error {
+func (d *demo) publish(ctx context.Context, effect func(before, now ops.Status) bool, bodies ...string) error {
 	before, err := d.Status(ctx)
 	if err = cmp.Or(err, d.Publish(ctx, bodies...)); err != nil {
 		return err
@@ -145,7 +145,7 @@ func (d *demo) importEveryone(ctx context.Context) error {
 	for _, employee := range d.employees {
 		events = append(events, sandbox.Event(employee.ID))
 	}
-	if err := d.publish(ctx, func(_, now store.Status) bool { return now.People == demoSize }, events...); err != nil {
+	if err := d.publish(ctx, func(_, now ops.Status) bool { return now.People == demoSize }, events...); err != nil {
 		return err
 	}
 	return d.show(ctx, 9, "status")
@@ -156,7 +156,7 @@ func (d *demo) hire(ctx context.Context) error {
 	hire.Start = d.today.Add(30)
 	say("2. %s %s is hired from %s. No message will come then, so a wake-up is planned.", hire.FirstName, hire.LastName, hire.Start)
 	d.dfo.Put(hire)
-	if err := d.publish(ctx, func(before, now store.Status) bool { return now.People > before.People }, sandbox.Event(hire.ID)); err != nil {
+	if err := d.publish(ctx, func(before, now ops.Status) bool { return now.People > before.People }, sandbox.Event(hire.ID)); err != nil {
 		return err
 	}
 	return cmp.Or(d.show(ctx, 2, "explain", hire.ID.String()), d.show(ctx, 2, "wakeups", "--id", hire.ID.String()))
@@ -173,7 +173,7 @@ func (d *demo) leave(ctx context.Context) error {
 	leaver := d.permanent(0)
 	say("3. %s %s leaves. Only DFØ's own IKKE ANSATT can say so: an outage never does.", leaver.FirstName, leaver.LastName)
 	d.dfo.Remove(leaver.ID)
-	if err := d.publish(ctx, func(before, now store.Status) bool { return now.Active < before.Active }, sandbox.Event(leaver.ID)); err != nil {
+	if err := d.publish(ctx, func(before, now ops.Status) bool { return now.Active < before.Active }, sandbox.Event(leaver.ID)); err != nil {
 		return err
 	}
 	return d.show(ctx, 2, "explain", leaver.ID.String())
@@ -194,7 +194,7 @@ func (d *demo) delay(ctx context.Context) error {
 
 func (d *demo) park(ctx context.Context) error {
 	say("5. A message cannot be read. It is parked with its bytes, and blocks nothing.")
-	if err := d.publish(ctx, func(_, now store.Status) bool { return now.Parked > 0 }, `{"id": "Ola", "uri": "dfo:ansatte"}`); err != nil {
+	if err := d.publish(ctx, func(_, now ops.Status) bool { return now.Parked > 0 }, `{"id": "Ola", "uri": "dfo:ansatte"}`); err != nil {
 		return err
 	}
 	return d.show(ctx, 2, "journal", "--parked")

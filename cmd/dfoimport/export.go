@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/store"
+	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
 
@@ -19,25 +19,14 @@ The records hold national ids.`,
 		Example: "  dfoimport export > records.jsonl\n  dfoimport export --date 2027-08-01 | jq 'select(.active) | .id'",
 		Args:    cobra.NoArgs,
 	}
-	date := dateFlag(command)
+	var day calendar.Date
+	dateFlag(command, &day)
 	command.Flags().Bool("json", true, "print JSON, as it always does")
-	command.RunE = a.withStore(0, func(ctx context.Context, _ []string) error {
-		day, err := a.dayOrToday(ctx, *date)
-		if err != nil {
-			return err
-		}
+	command.RunE = a.withService(0, func(ctx context.Context, _ []string) error {
 		return toStdout(func(out io.Writer) error {
-			return a.store.EachPerson(ctx, func(person store.Person) error { return writeRecord(out, person.On(day)) })
+			write := func(record *intermediate.Record) error { return writeRecord(out, record) }
+			return a.service.Export(ctx, a.actor, day, write)
 		})
 	})
 	return command
-}
-
-// dayOrToday takes today from the database's clock, as the import does.
-func (a *app) dayOrToday(ctx context.Context, day calendar.Date) (calendar.Date, error) {
-	if !day.IsZero() {
-		return day, nil
-	}
-	now, err := a.store.Now(ctx)
-	return calendar.Of(now), err
 }

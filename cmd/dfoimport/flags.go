@@ -12,33 +12,20 @@ import (
 	"dfoimport/internal/calendar"
 )
 
-// parsedFlag is a flag whose text is checked as it is read.
-type parsedFlag[T any] struct {
-	value T
-	parse func(string) (T, error)
+// parsedVar adds a flag whose text is checked as it is read.
+func parsedVar[T any](command *cobra.Command, value *T, name, usage string, parse func(string) (T, error)) {
+	command.Flags().Func(name, usage, func(text string) (err error) {
+		*value, err = parse(text)
+		return err
+	})
 }
 
-func (f *parsedFlag[T]) Set(text string) (err error) {
-	f.value, err = f.parse(text)
-	return err
-}
-
-func (f *parsedFlag[T]) String() string { return "" }
-func (f *parsedFlag[T]) Type() string   { return "" }
-
-func parsed[T any](command *cobra.Command, name, usage string, parse func(string) (T, error)) *T {
-	flag := &parsedFlag[T]{parse: parse}
-	command.Flags().Var(flag, name, usage)
-	return &flag.value
-}
-
-// repeated is parsed for a flag that may be given again, or with commas.
-func repeated[T any](command *cobra.Command, name, usage string, parse func(string) (T, error)) *[]T {
-	var all []T
-	return parsed(command, name, usage, func(text string) ([]T, error) {
-		values, err := parseAll(strings.Split(text, ","), parse)
-		all = append(all, values...)
-		return all, err
+// repeatedVar is parsedVar for a flag that may be given again, or with commas.
+func repeatedVar[T any](command *cobra.Command, values *[]T, name, usage string, parse func(string) (T, error)) {
+	command.Flags().Func(name, usage, func(text string) error {
+		more, err := parseAll(strings.Split(text, ","), parse)
+		*values = append(*values, more...)
+		return err
 	})
 }
 
@@ -56,11 +43,12 @@ func parseAll[T any](texts []string, parse func(string) (T, error)) ([]T, error)
 
 func oneOf[T ~string](choices ...T) func(string) (T, error) {
 	return func(text string) (T, error) {
-		names := make([]string, len(choices))
-		for i, choice := range choices {
-			if names[i] = string(choice); strings.EqualFold(text, names[i]) {
+		var names []string
+		for _, choice := range choices {
+			if strings.EqualFold(text, string(choice)) {
 				return choice, nil
 			}
+			names = append(names, string(choice))
 		}
 		return "", errors.New("must be one of " + strings.Join(names, ", "))
 	}
@@ -83,36 +71,22 @@ func needsArgument(otherwise string) cobra.PositionalArgs {
 	}
 }
 
-func dateFlag(command *cobra.Command) *calendar.Date {
-	return parsed(command, "date", "the day, as `YYYY-MM-DD` (default today)", calendar.ParseTyped)
+func requiredString(command *cobra.Command, value *string, name, usage string) {
+	command.Flags().StringVar(value, name, "", usage)
+	_ = command.MarkFlagRequired(name) // It fails only for a flag that does not exist.
 }
 
 func jsonFlag(command *cobra.Command) *bool { return command.Flags().Bool("json", false, "print JSON") }
 
-func dryRunFlag(command *cobra.Command) *bool {
-	return command.Flags().Bool("dry-run", false, "show what would change, and change nothing")
+func dateFlag(command *cobra.Command, day *calendar.Date) {
+	parsedVar(command, day, "date", "the day, as `YYYY-MM-DD` (default today)", calendar.ParseTyped)
 }
 
-func parseSince(text string) (time.Time, error)    { return parseTime(text, -1, 0) }
-func parseUntil(text string) (time.Time, error)    { return parseTime(text, -1, 1) }
-func parseDeadline(text string) (time.Time, error) { return parseTime(text, +1, 1) }
+func showIDsFlag(command *cobra.Command, showIDs *bool) {
+	command.Flags().BoolVar(showIDs, "show-ids", false, "show national ids, passport numbers and private phone numbers")
+}
 
-// parseTime reads a time in Oslo, a time with its zone, or a span such as 90m or 7d in a direction from
-// now. A day means its midnight, moved by dayShift: an upper bound includes the whole day.
-func parseTime(text string, direction, dayShift int) (time.Time, error) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return time.Now().AddDate(0, 0, direction*int(days)), nil
-	}
-	if span, err := time.ParseDuration(text); err == nil {
-		return time.Now().Add(time.Duration(direction) * span.Abs()), nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", "2.1.2006 15:04"} {
-		if t, err := time.ParseInLocation(layout, text, calendar.Oslo); err == nil {
-			return t, nil
-		}
-	}
-	if day, err := calendar.ParseTyped(text); err == nil && !strings.Contains(text, ":") {
-		return day.Add(dayShift).Midnight(), nil
-	}
-	return time.Time{}, errors.New(`must be a time such as 2027-01-04, "2027-01-04 08:30", 90m or 7d`)
+func periodFlags(command *cobra.Command, since, until *time.Time) {
+	parsedVar(command, since, "since", "from this `TIME`: 2027-01-04, \"2027-01-04 08:30\", 90m or 7d", calendar.ParseSince)
+	parsedVar(command, until, "until", "through this day, or before this `TIME`", calendar.ParseUntil)
 }

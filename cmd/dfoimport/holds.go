@@ -2,14 +2,10 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/store"
-	"dfoimport/hrimport/worker"
-	"dfoimport/intermediate"
+	"dfoimport/hrimport/ops"
 	"dfoimport/internal/calendar"
 )
 
@@ -22,17 +18,23 @@ A hold disappears by itself if DFØ is corrected.`,
 		Args: cobra.NoArgs,
 	}
 	asJSON := jsonFlag(command)
-	command.RunE = a.withStore(0, func(ctx context.Context, _ []string) error {
-		holds, err := a.store.Holds(ctx, 0)
+	command.RunE = a.withService(0, func(ctx context.Context, _ []string) error {
+		holds, err := a.service.Holds(ctx, a.actor, ops.HoldFilter{})
 		if err != nil {
 			return err
 		}
-		return printList(*asJSON, holds, "Nothing is held.", "ID\tNAME\tHELD SINCE\tWOULD LOSE\tCAUSE", func(h store.Hold) []string {
-			return []string{h.ID.String(), h.Name, calendar.Clock(h.HeldAt), h.Loss, h.Cause}
-		})
+		return holdTable.print(holds, *asJSON)
 	})
 	command.AddCommand(a.releaseCommand())
 	return command
+}
+
+var holdTable = table[ops.Hold]{
+	header: []string{"ID", "NAME", "HELD SINCE", "WOULD LOSE", "CAUSE"},
+	ifNone: "Nothing is held.",
+	cells: func(h ops.Hold) []string {
+		return []string{h.ID.String(), h.Name, calendar.Clock(h.HeldAt), h.Loss, h.Cause}
+	},
 }
 
 func (a *app) releaseCommand() *cobra.Command {
@@ -41,37 +43,20 @@ func (a *app) releaseCommand() *cobra.Command {
 		Short:   "Fetch held employees afresh, and let their losses pass",
 		Example: "  dfoimport holds release 123456\n  dfoimport holds release --all --dry-run",
 	}
-	flags := addResultFlags(command)
+	printer := a.runFlags(command, showEveryone)
 	all := command.Flags().Bool("all", false, "release every hold")
-	command.RunE = a.withStore(needSources, func(ctx context.Context, args []string) error {
+	command.RunE = a.withService(needSources, func(ctx context.Context, args []string) (err error) {
 		if *all == (len(args) > 0) {
 			return usagef("name the employees (or - for standard input), or give --all")
 		}
-		holds, err := a.store.Holds(ctx, 0)
-		if err != nil {
-			return err
-		}
-		if *all && len(holds) == 0 && !*flags.asJSON {
-			note("Nothing is held.")
-			return nil
-		}
-		ids := make([]intermediate.ID, len(holds))
-		for i, hold := range holds {
-			ids[i] = hold.ID
-		}
+		var request ops.ReleaseRequest
 		if !*all {
-			held := slices.Sorted(slices.Values(ids))
-			if ids, err = readIDs(args); err != nil {
+			if request.IDs, err = readIDs(args); err != nil {
 				return err
 			}
-			for _, id := range ids {
-				if _, found := slices.BinarySearch(held, id); !found {
-					return fmt.Errorf("employee %s is not held, so nothing was released", id)
-				}
-			}
 		}
-		_, err = flags.print("release", true, func(run worker.Run) (worker.Summary, error) { return a.worker().Import(ctx, run, ids, true) })
-		return err
+		request.RunRequest = printer.start()
+		return printer.finish(a.service.Release(ctx, a.actor, request))
 	})
 	return command
 }

@@ -6,30 +6,33 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/store"
-	"dfoimport/hrimport/worker"
+	"dfoimport/hrimport/importer"
+	"dfoimport/hrimport/ops"
+	"dfoimport/internal/words"
 )
 
 func (a *app) importCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "import [ID...]",
-		Short:   "Fetch employees now, and print what changed",
-		Long:    "Fetch employees from DFØ now, and print what changed. Without arguments the numbers are read from standard input.",
+		Use:   "import [ID...]",
+		Short: "Fetch employees now, and print what changed",
+		Long: `Fetch employees from DFØ now, and print what changed.
+Without arguments the numbers are read from standard input.`,
 		Example: "  dfoimport import 123456 --dry-run\n  dfoimport import < numbers.txt",
 	}
-	flags := addResultFlags(command)
-	command.RunE = a.withStore(needSources, func(ctx context.Context, args []string) error {
+	printer := a.runFlags(command, showEveryone)
+	command.RunE = a.withService(needSources, func(ctx context.Context, args []string) error {
 		ids, err := readIDs(args)
 		if err != nil {
 			return err
 		}
-		summary, err := flags.print("import", true, func(run worker.Run) (worker.Summary, error) {
-			return a.worker().Import(ctx, run, ids, false)
-		})
-		if unknown := summary.Outcomes[store.Unknown]; err == nil && unknown > 0 {
-			return fmt.Errorf("%s unknown to DFØ", plural(unknown, "number is", "numbers are"))
+		summary, err := a.service.Import(ctx, a.actor, ops.ImportRequest{RunRequest: printer.start(), IDs: ids})
+		if err := printer.finish(summary, err); err != nil {
+			return err
 		}
-		return err
+		if unknown := summary.Outcomes[importer.Unknown]; unknown > 0 {
+			return fmt.Errorf("%s unknown to DFØ", words.Count(unknown, "number is", "numbers are"))
+		}
+		return nil
 	})
 	return command
 }

@@ -7,40 +7,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"dfoimport/hrimport"
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
 
-// journalFlags adds the flags that select messages, and returns what they select.
-func journalFlags(command *cobra.Command) func() store.JournalFilter {
-	ids := repeated(command, "id", "messages about this employee or position `ID`", intermediate.ParseID)
-	numbers := repeated(command, "message", "the message with this `NUMBER`", parseMessageNumber)
-	since := parsed(command, "since", "received from this `TIME`: 2027-01-04, \"2027-01-04 08:30\", 90m or 7d", parseSince)
-	until := parsed(command, "until", "received through this day or before this `TIME`", parseUntil)
-	state := parsed(command, "state", "in this `STATE`: pending, waiting, done, ignored, parked, replayed or dismissed",
-		oneOf(hrimport.Pending, hrimport.Waiting, hrimport.Done, hrimport.Ignored, hrimport.Parked, hrimport.Replayed, hrimport.Dismissed))
-	parked := command.Flags().Bool("parked", false, "the same as --state parked")
-	errorText := command.Flags().String("error", "", "whose error holds this `TEXT`")
-	command.MarkFlagsMutuallyExclusive("state", "parked")
-	command.PreRunE = func(*cobra.Command, []string) error {
-		if !until.IsZero() && since.After(*until) {
-			return usagef("--since is later than --until")
-		}
+// journalFlags adds the flags that select messages.
+func journalFlags(command *cobra.Command, filter *ops.JournalFilter) {
+	repeatedVar(command, &filter.IDs, "id", "messages about this employee or position `ID`", intermediate.ParseID)
+	repeatedVar(command, &filter.Numbers, "message", "the message with this `NUMBER`", parseMessageNumber)
+	periodFlags(command, &filter.Since, &filter.Until)
+	parsedVar(command, &filter.State, "state",
+		"in this `STATE`: pending, waiting, done, ignored, parked, replayed or dismissed", oneOf(hrimport.ShownStates...))
+	command.Flags().BoolFunc("parked", "the same as --state parked", func(string) error {
+		filter.State = hrimport.Parked
 		return nil
-	}
-	return func() store.JournalFilter {
-		if *parked {
-			*state = hrimport.Parked
-		}
-		return store.JournalFilter{IDs: *ids, Numbers: *numbers, Since: *since, Until: *until, State: *state, Error: *errorText}
-	}
+	})
+	command.Flags().StringVar(&filter.Error, "error", "", "whose error holds this `TEXT`")
+	command.MarkFlagsMutuallyExclusive("state", "parked")
 }
 
 func parseMessageNumber(text string) (int64, error) {
@@ -56,80 +45,76 @@ func (a *app) journalCommand() *cobra.Command {
 		Use:   "journal",
 		Short: "Search the messages that have come",
 		Long:  "Search the messages that have come, newest first. Times are in Oslo.",
-		Example: "  dfoimport journal --id 123456\n  dfoimport journal --state pending --error 'answered 401'\n" +
-			"  dfoimport journal --parked --bodies > mend-these.jsonl",
+		Example: `  dfoimport journal --id 123456
+  dfoimport journal --state pending --error 'answered 401'
+  dfoimport journal --parked --bodies > mend-these.jsonl`,
 		Args: cobra.NoArgs,
 	}
-	filter := journalFlags(command)
-	limit := parsed(command, "limit", "at most `N` messages (default 100; with --bodies, all)", parseCount)
+	var request ops.JournalRequest
+	journalFlags(command, &request.Filter)
+	parsedVar(command, &request.Filter.Limit, "limit", "at most `N` messages (default 100; with --bodies, all)", parseCount)
+	showIDsFlag(command, &request.ShowIDs)
 	bodies := command.Flags().Bool("bodies", false, "print only the bodies, unmasked and one per line, as replay reads them")
-	asJSON, showIDs := jsonFlag(command), showIDsFlag(command)
+	asJSON := jsonFlag(command)
 	command.MarkFlagsMutuallyExclusive("bodies", "json")
-	command.RunE = a.withStore(0, func(ctx context.Context, _ []string) error {
-		wanted := filter()
+	command.RunE = a.withService(0, func(ctx context.Context, _ []string) error {
 		if *bodies {
-			wanted.Limit = *limit
-			return a.printBodies(ctx, wanted)
+			return a.printBodies(ctx, request.Filter)
 		}
-		shown := cmp.Or(*limit, 100)
-		wanted.Limit = shown + 1
-		entries, err := a.store.Journal(ctx, wanted)
+		request.Filter.Limit = cmp.Or(request.Filter.Limit, 100)
+		page, err := a.service.Journal(ctx, a.actor, request)
 		if err != nil {
 			return err
 		}
-		if len(entries) > shown {
-			entries = entries[:shown]
-			defer note("These are the newest %d. Narrow the search, or raise --limit.", shown)
-		}
-		return printEntries(entries, *asJSON, *showIDs)
+		defer noteIfCut(page)
+		return messageTable.print(page.Rows, *asJSON)
 	})
 	command.AddCommand(a.dismissCommand())
 	return command
 }
 
-func (a *app) printBodies(ctx context.Context, filter store.JournalFilter) error {
-	filter.Limit = cmp.Or(filter.Limit, math.MaxInt)
+func (a *app) printBodies(ctx context.Context, filter ops.JournalFilter) error {
+	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
 	return toStdout(func(out io.Writer) error {
-		return a.store.EachJournalPage(ctx, filter, func(entries []store.Entry) error {
-			for _, entry := range entries {
-				fmt.Fprintf(out, "%s\n", bytes.Join(bytes.FieldsFunc(entry.Body, func(r rune) bool { return r == '\n' || r == '\r' }), []byte(" ")))
-			}
-			return nil
+		return a.service.EachBody(ctx, a.actor, filter, func(body []byte) {
+			fmt.Fprintf(out, "%s\n", bytes.Join(bytes.FieldsFunc(body, isLineEnd), []byte(" ")))
 		})
 	})
 }
 
-type entryRow struct {
-	store.Entry
-	Text string `json:"body"`
+var messageTable = table[ops.Message]{
+	header: []string{"MESSAGE", "RECEIVED", "SUBJECT", "STATE", "NOTE"},
+	ifNone: "No message matches.",
+	cells: func(m ops.Message) []string {
+		received := calendar.Clock(m.ReceivedAt)
+		return []string{fmt.Sprint(m.Number), received, orDash(m.Subject.String()), string(m.State), m.Remark()}
+	},
 }
 
-const entryHeader = "MESSAGE\tRECEIVED\tSUBJECT\tSTATE\tNOTE"
-
-func printEntries(entries []store.Entry, asJSON, showIDs bool) error {
-	rows := make([]entryRow, len(entries))
-	for i, entry := range entries {
-		rows[i] = entryRow{entry, string(entry.Body)}
-		if !showIDs {
-			rows[i].Text = intermediate.Scrub(rows[i].Text)
+func (a *app) dismissCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "dismiss [MESSAGE...]",
+		Short:   "Take parked messages off the list of what needs attention",
+		Example: "  dfoimport journal dismiss 4711\n  dfoimport journal dismiss --all --dry-run",
+	}
+	all := command.Flags().Bool("all", false, "dismiss every parked message")
+	intent := a.intentFlags(command)
+	asJSON := jsonFlag(command)
+	command.RunE = a.withService(0, func(ctx context.Context, args []string) error {
+		if *all == (len(args) > 0) {
+			return usagef("name the messages, or give --all")
 		}
-	}
-	return printList(asJSON, rows, "No message matches.", entryHeader, func(row entryRow) []string { return entryCells(row.Entry) })
-}
-
-func entryCells(e store.Entry) []string {
-	var remark string
-	switch {
-	case e.SettledBy != "":
-		remark = "by " + e.SettledBy + "; " + e.Error
-	case e.Error != "":
-		remark = e.Error
-	case e.State == hrimport.Waiting:
-		remark = "until " + clockOrNever(e.NotBefore)
-	case e.ReplayedBy != "":
-		remark = "replay by " + e.ReplayedBy
-	case e.Delayed:
-		remark = "from the scheduler"
-	}
-	return []string{fmt.Sprint(e.Number), calendar.Clock(e.ReceivedAt), cmp.Or(e.Subject.String(), "-"), string(e.State), remark}
+		numbers, err := parseAll(args, parseMessageNumber)
+		if err != nil {
+			return err
+		}
+		request := ops.DismissRequest{Intent: *intent, Filter: ops.JournalFilter{Numbers: numbers}}
+		dismissed, err := a.service.Dismiss(ctx, a.actor, request)
+		if err != nil {
+			return err
+		}
+		noteDryRun(intent.DryRun)
+		return messageTable.print(dismissed, *asJSON)
+	})
+	return command
 }

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport"
+	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
 
@@ -31,11 +31,17 @@ const (
 
 // exitError carries an exit status other than exitFailed.
 type exitError struct {
-	error
+	cause  error
 	status int
 }
 
-func usageError(err error) error { return exitError{err, exitUsage} }
+func (e exitError) Error() string { return e.cause.Error() }
+
+func usageError(err error) error { return exitError{cause: err, status: exitUsage} }
+
+func faultsf(format string, args ...any) error {
+	return exitError{cause: fmt.Errorf(format, args...), status: exitFaults}
+}
 
 func usagef(format string, args ...any) error { return usageError(fmt.Errorf(format, args...)) }
 
@@ -50,31 +56,45 @@ func run() int {
 
 	root := newRoot()
 	// An error before this hook is about the command line.
-	started := false
+	hasStarted := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
-		started = err == nil
-		return err
+		if err := command.ValidateRequiredFlags(); err != nil {
+			return err
+		}
+		if err := command.ValidateFlagGroups(); err != nil {
+			return err
+		}
+		hasStarted = true
+		return nil
 	}
 	command, err := root.ExecuteContextC(ctx)
-	exit, hasStatus := errors.AsType[exitError](err)
-	switch {
-	case err == nil:
+	if err == nil {
 		return 0
-	case !started:
-		fmt.Fprintf(os.Stderr, "dfoimport: %v\nSee `%s --help`.\n", err, command.CommandPath())
-		return exitUsage
-	case ctx.Err() != nil && !hasStatus:
-		err = errors.New("interrupted; what was done so far is kept, and the command can be run again")
 	}
-	fmt.Fprintln(os.Stderr, "dfoimport:", err)
-	switch {
-	case hasStatus:
-		return exit.status
-	case errors.Is(err, store.ErrWrongDatabase):
+	if !hasStarted {
+		note("dfoimport: %s\nSee `%s --help`.", intermediate.Scrub(err.Error()), command.CommandPath())
 		return exitUsage
 	}
-	return exitFailed
+	text, status := explainError(ctx, err)
+	note("dfoimport: %s", text)
+	return status
+}
+
+func explainError(ctx context.Context, err error) (text string, status int) {
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return err.Error(), exit.status
+	}
+	if refusal, ok := errors.AsType[*hrimport.Error](err); ok {
+		text = advise(err.Error(), refusal.Remedy)
+		if refusal.Code == hrimport.NotFound {
+			return text, exitFailed
+		}
+		return text, exitUsage
+	}
+	if ctx.Err() != nil {
+		return "interrupted; what was done so far is kept, and the command can be run again", exitFailed
+	}
+	return err.Error(), exitFailed
 }
 
 func newRoot() *cobra.Command {
@@ -91,8 +111,9 @@ Data goes to standard output, and logs to standard error.
 Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 faults found.`,
 		Version: version, SilenceUsage: true, SilenceErrors: true,
 	}
-	a := &app{}
-	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the configuration `FILE` (default $DFOIMPORT_CONFIG, else dfoimport.yaml)")
+	a := &app{actor: shellActor()}
+	root.PersistentFlags().StringVar(&a.configPath, "config", "",
+		"the configuration `FILE` (default $DFOIMPORT_CONFIG, else dfoimport.yaml)")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, command := range commands {
@@ -102,7 +123,8 @@ Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 faults found.`,
 	}
 	cobra.EnableCommandSorting = false
 	group("Run:", a.runCommand(), a.checkCommand(), a.statusCommand())
-	group("Look:", a.explainCommand(), a.casesCommand(), a.holdsCommand(), a.journalCommand(), a.wakeUpsCommand(), a.exportCommand())
+	group("Look:", a.explainCommand(), a.casesCommand(), a.holdsCommand(), a.journalCommand(), a.wakeUpsCommand(),
+		a.auditCommand(), a.exportCommand())
 	group("Mend:", a.importCommand(), a.replayCommand(), a.syncCommand(), a.remapCommand())
 	group("Switch from the legacy import:", a.compareCommand(), a.cutoverCommand())
 	group("Try without DFØ:", demoCommand(), simulateCommand(), convertCommand(), schemaCommand())

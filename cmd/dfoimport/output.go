@@ -5,17 +5,14 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/term"
 
+	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
@@ -28,10 +25,8 @@ var jsonOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInval
 
 func printJSON[T any](value T) error {
 	return toStdout(func(out io.Writer) error {
-		if err := json.MarshalWrite(out, value, jsonOptions, jsontext.Multiline(true), jsontext.WithIndent("  ")); err != nil {
-			return err
-		}
-		_, err := fmt.Fprintln(out)
+		err := json.MarshalWrite(out, value, jsonOptions, jsontext.Multiline(true), jsontext.WithIndent("  "))
+		fmt.Fprintln(out)
 		return err
 	})
 }
@@ -40,55 +35,52 @@ func printJSON[T any](value T) error {
 func toStdout(write func(io.Writer) error) error {
 	out := bufio.NewWriterSize(os.Stdout, 64<<10)
 	err := write(out)
-	if flushErr := out.Flush(); err == nil {
-		err = flushErr
-	}
-	return err
+	flushErr := out.Flush()
+	return cmp.Or(err, flushErr)
 }
 
-// printList prints rows as a JSON array, or as a table. If there are none, a person is told so on standard error.
-func printList[T any](asJSON bool, rows []T, ifNone, header string, cells func(T) []string) error {
-	if asJSON {
-		return printJSON(rows)
-	}
-	if len(rows) == 0 {
-		note("%s", ifNone)
+// printText is toStdout for output that cannot fail in any other way.
+func printText(write func(io.Writer)) error {
+	return toStdout(func(out io.Writer) error {
+		write(out)
 		return nil
-	}
-	return toStdout(func(out io.Writer) error { return writeTable(out, "", header, rows, cells) })
+	})
 }
 
-func writeTable[T any](out io.Writer, indent, header string, rows []T, cells func(T) []string) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if header != "" {
-		fmt.Fprintln(table, indent+header)
-	}
-	for _, row := range rows {
-		texts := cells(row)
-		for i, text := range texts {
-			texts[i] = intermediate.Printable(text)
-		}
-		fmt.Fprintln(table, indent+strings.TrimRight(strings.Join(texts, "\t"), "\t"))
-	}
-	return table.Flush()
+// writeLine writes one line, which may hold text from outside.
+func writeLine(out io.Writer, format string, args ...any) {
+	fmt.Fprintln(out, intermediate.Printable(fmt.Sprintf(format, args...)))
 }
 
 func writeRecord(out io.Writer, record *intermediate.Record) error {
 	line, err := record.Encode()
-	if err == nil {
-		_, err = out.Write(append(line, '\n'))
+	if err != nil {
+		return err
 	}
+	_, err = out.Write(append(line, '\n'))
 	return err
 }
 
 func writeChanges(out io.Writer, changes []intermediate.Change) {
 	for _, change := range changes {
-		fmt.Fprintf(out, "    %s\n", intermediate.Printable(change.String()))
+		writeLine(out, "    %s", change)
 	}
 }
 
 // note tells the person something that is not data.
 func note(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+func noteDryRun(dryRun bool) {
+	if dryRun {
+		note("Dry run, so nothing was changed.")
+	}
+}
+
+func noteIfCut[T any](page ops.Page[T]) {
+	if page.HasMore {
+		note("These are the newest %d. Narrow the search, or raise --limit.", len(page.Rows))
+	}
+}
 
 func clockOrNever(t *time.Time) string {
 	if t == nil || t.IsZero() {
@@ -97,52 +89,36 @@ func clockOrNever(t *time.Time) string {
 	return calendar.Clock(*t)
 }
 
-func plural(count int, one, many string) string {
-	if count == 1 {
-		return "1 " + one
+func orDash(text string) string { return cmp.Or(text, "-") }
+
+func yesNo(value bool) string {
+	if value {
+		return "yes"
 	}
-	return fmt.Sprintf("%d %s", count, many)
+	return "no"
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // progress returns what reports how far a long command has come: every second on a terminal, else every ten.
 func progress(verb string) func(done, total int) {
-	interval, end := 10*time.Second, "\n"
+	interval := 10 * time.Second
+	lineEnd := "\n"
 	if isTerminal(os.Stderr) {
-		interval, end = time.Second, "\r"
+		interval = time.Second
+		lineEnd = "\r"
 	}
-	last, shown := time.Now(), false
+	lastShown := time.Now()
+	isUnfinished := false
 	return func(done, total int) {
-		if done == total && shown {
-			end = "\n"
-		} else if time.Since(last) < interval {
-			return
+		switch {
+		case done == total && isUnfinished:
+			note("%s %d of %d", verb, done, total)
+			isUnfinished = false
+		case done < total && time.Since(lastShown) >= interval:
+			fmt.Fprintf(os.Stderr, "%s %d of %d%s", verb, done, total, lineEnd)
+			lastShown = time.Now()
+			isUnfinished = true
 		}
-		fmt.Fprintf(os.Stderr, "%s %d of %d%s", verb, done, total, end)
-		last, shown = time.Now(), done != total
 	}
-}
-
-func noteDryRun(dryRun bool) {
-	if dryRun {
-		note("Dry run, so nothing was changed.")
-	}
-}
-
-// describeProblems lists the details of one kind of problem, those that affect most people first.
-func describeProblems(affected map[intermediate.Problem]int, code intermediate.ProblemCode) string {
-	const listed = 20
-	problems := slices.DeleteFunc(slices.Collect(maps.Keys(affected)), func(p intermediate.Problem) bool { return p.Code != code })
-	slices.SortFunc(problems, func(a, b intermediate.Problem) int {
-		return cmp.Or(cmp.Compare(affected[b], affected[a]), cmp.Compare(a.Detail, b.Detail))
-	})
-	var parts []string
-	for _, problem := range problems[:min(listed, len(problems))] {
-		parts = append(parts, fmt.Sprintf("%s (%s)", problem.Detail, plural(affected[problem], "person", "people")))
-	}
-	if len(problems) > listed {
-		parts = append(parts, fmt.Sprintf("and %d more", len(problems)-listed))
-	}
-	return strings.Join(parts, ", ")
 }

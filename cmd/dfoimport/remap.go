@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/worker"
+	"dfoimport/internal/words"
 )
 
 func (a *app) remapCommand() *cobra.Command {
@@ -19,16 +19,18 @@ If the losses exceed what the brake has left, all of them are held.`,
 		Example: "  dfoimport remap --dry-run\n  dfoimport remap",
 		Args:    cobra.NoArgs,
 	}
-	flags := addResultFlags(command)
-	command.RunE = a.withStore(0, func(ctx context.Context, _ []string) error {
-		summary, err := flags.print("remap", false, func(run worker.Run) (worker.Summary, error) {
-			return (&worker.Worker{Store: a.store}).Remap(ctx, run)
-		})
-		warn(a.daemonWarnings(ctx)...)
-		if summary.NeedSync > 0 {
-			note("A new extra field is not in the stored data of %s. Run `dfoimport sync` to fetch it.", plural(summary.NeedSync, "employee", "employees"))
+	printer := a.runFlags(command, showChanged)
+	command.RunE = a.withService(0, func(ctx context.Context, _ []string) error {
+		summary, err := a.service.Remap(ctx, a.actor, printer.start())
+		if err := printer.finish(summary, err); err != nil {
+			return err
 		}
-		return err
+		a.warnOfDaemons(ctx)
+		if summary.NeedSync > 0 {
+			note("A new extra field is not in the stored data of %s. Run `dfoimport sync` to fetch it.",
+				words.Count(summary.NeedSync, "employee", "employees"))
+		}
+		return nil
 	})
 	return command
 }

@@ -2,111 +2,115 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"os"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/store"
-	"dfoimport/hrimport/worker"
-	"dfoimport/intermediate"
+	"dfoimport/hrimport/importer"
+	"dfoimport/hrimport/ops"
+	"dfoimport/internal/words"
 )
 
-// resultFlags are those of the commands that commit records.
-type resultFlags struct {
-	asJSON, dryRun, showIDs *bool
-	operator                func() string
+// selection says whom a run prints.
+type selection int
+
+const (
+	showEveryone selection = iota
+	// showChanged also leaves out the values of those who are new, unless it is a dry run.
+	showChanged
+)
+
+// runPrinter prints each person of an import, sync, remap or release as they are done.
+type runPrinter struct {
+	verb    string
+	shown   selection
+	intent  *ops.Intent
+	asJSON  *bool
+	showIDs bool
+
+	out     *bufio.Writer
+	printed int
 }
 
-func addResultFlags(command *cobra.Command) resultFlags {
-	return resultFlags{jsonFlag(command), dryRunFlag(command), showIDsFlag(command), operatorFlag(command)}
+// runFlags adds the flags of the commands that make records.
+func (a *app) runFlags(command *cobra.Command, shown selection) *runPrinter {
+	p := &runPrinter{verb: command.Name(), shown: shown, intent: a.intentFlags(command), asJSON: jsonFlag(command)}
+	showIDsFlag(command, &p.showIDs)
+	return p
 }
 
-func showIDsFlag(command *cobra.Command) *bool {
-	return command.Flags().Bool("show-ids", false, "show national ids and passport numbers")
-}
-
-type resultRow struct {
-	ID      intermediate.ID       `json:"id"`
-	Name    string                `json:"name"`
-	Outcome store.Outcome         `json:"outcome"`
-	Loss    string                `json:"loss,omitzero"`
-	Error   string                `json:"error,omitzero"`
-	Changes []intermediate.Change `json:"changes"`
-}
-
-// print runs work and prints each person as they are done, so that a large run needs no memory for it.
-// With everyone it prints also those who did not change, and the values of those who are new.
-func (f resultFlags) print(verb string, everyone bool, work func(worker.Run) (worker.Summary, error)) (worker.Summary, error) {
-	out := bufio.NewWriter(os.Stdout)
-	separator := ""
-	if *f.asJSON {
-		fmt.Fprintf(out, `{"dry_run": %t, "people": [`, *f.dryRun)
+func (p *runPrinter) start() ops.RunRequest {
+	p.out = bufio.NewWriter(os.Stdout)
+	if *p.asJSON {
+		fmt.Fprintf(p.out, `{"dry_run": %t, "people": [`, p.intent.DryRun)
 	}
-	report := func(result store.Result) {
-		if !everyone && (result.Outcome == store.Unchanged || result.Outcome == store.Superseded || result.Outcome == store.Unknown) {
+	return ops.RunRequest{Intent: *p.intent, ShowIDs: p.showIDs, Report: p.print, Progress: progress(p.verb + ":")}
+}
+
+func (p *runPrinter) print(person ops.PersonResult) {
+	if p.shown == showChanged {
+		switch person.Outcome {
+		case importer.Unchanged, importer.Superseded, importer.Unknown:
 			return
+		case importer.Created:
+			if !p.intent.DryRun {
+				person.Changes = nil
+			}
+		default:
 		}
-		row := f.row(result, everyone || *f.dryRun || result.Outcome != store.Created)
-		if *f.asJSON {
-			line, _ := json.Marshal(row, jsonOptions)
-			fmt.Fprintf(out, "%s\n%s", separator, line)
-			separator = ","
-			return
-		}
-		fmt.Fprintln(out, intermediate.Printable(row.headline()))
-		writeChanges(out, row.Changes)
 	}
-	summary, err := work(worker.Run{Cause: verb + " by " + f.operator(), DryRun: *f.dryRun, Report: report, Progress: progress(verb + ":")})
-	if *f.asJSON {
+	p.printed++
+	if !*p.asJSON {
+		writeLine(p.out, "%s", headline(person))
+		writeChanges(p.out, person.Changes)
+		return
+	}
+	if p.printed > 1 {
+		fmt.Fprint(p.out, ",")
+	}
+	line, _ := json.Marshal(person, jsonOptions) // Its fields cannot fail.
+	fmt.Fprintf(p.out, "\n%s", line)
+}
+
+// finish takes what the operation returned.
+func (p *runPrinter) finish(summary importer.Summary, err error) error {
+	if *p.asJSON {
 		line, _ := json.Marshal(summary, jsonOptions)
-		fmt.Fprintf(out, "\n], \"summary\": %s}\n", line)
+		fmt.Fprintf(p.out, "\n], \"summary\": %s}\n", line)
 	}
-	if err = cmp.Or(err, out.Flush()); err != nil {
-		return summary, err
+	flushErr := p.out.Flush()
+	if err != nil {
+		return err
+	}
+	if flushErr != nil {
+		return flushErr
 	}
 
-	if *f.dryRun {
+	if p.intent.DryRun {
 		note("Dry run, so nothing was stored: %s.", summary)
 	} else {
 		note("Done: %s.", summary)
 	}
-	if held := summary.Outcomes[store.Held]; held > 0 {
-		note("The brake holds %s. See `dfoimport holds`.", plural(held, "loss", "losses"))
+	if held := summary.Outcomes[importer.Held]; held > 0 {
+		note("The brake holds %s. See `dfoimport holds`.", words.Count(held, "loss", "losses"))
 	}
-	if failed := summary.Outcomes[store.Failed]; failed > 0 {
-		return summary, fmt.Errorf("%s failed", plural(failed, "employee", "employees"))
+	if failed := summary.Outcomes[importer.Failed]; failed > 0 {
+		return fmt.Errorf("%s failed", words.Count(failed, "employee", "employees"))
 	}
-	return summary, nil
+	return nil
 }
 
-func (f resultFlags) row(result store.Result, withValues bool) resultRow {
-	row := resultRow{ID: result.ID, Outcome: result.Outcome, Loss: result.Loss.String()}
-	if result.Record != nil {
-		row.Name = result.Record.Name()
-	}
-	if result.Err != nil {
-		row.Error = result.Err.Error()
-	}
-	if withValues && *f.showIDs {
-		row.Changes = result.Changes
-	} else if withValues {
-		row.Changes = intermediate.MaskChanges(result.Changes)
-	}
-	return row
-}
-
-func (r resultRow) headline() string {
+func headline(r ops.PersonResult) string {
 	switch {
 	case r.Error != "":
 		return fmt.Sprintf("%s: failed: %s", r.ID, r.Error)
-	case r.Outcome == store.Unknown:
+	case r.Outcome == importer.Unknown:
 		return fmt.Sprintf("%s: unknown: DFØ answers IKKE ANSATT, and there is no record", r.ID)
-	case r.Outcome == store.Superseded:
+	case r.Outcome == importer.Superseded:
 		return fmt.Sprintf("%s: a newer fetch was stored meanwhile", r.ID)
-	case r.Outcome == store.Held:
+	case r.Outcome == importer.Held:
 		return fmt.Sprintf("%s %s: held: would lose %s", r.ID, r.Name, r.Loss)
 	case r.Loss != "":
 		return fmt.Sprintf("%s %s: %s: loses %s", r.ID, r.Name, r.Outcome, r.Loss)

@@ -3,34 +3,31 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/ops"
 	"dfoimport/internal/calendar"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{Use: "status", Short: "Count people, work and what needs attention", Args: cobra.NoArgs}
 	asJSON := jsonFlag(command)
-	command.RunE = a.withStore(0, func(ctx context.Context, _ []string) error {
-		status, err := a.store.Status(ctx)
+	command.RunE = a.withService(0, func(ctx context.Context, _ []string) error {
+		status, err := a.service.Status(ctx, a.actor)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
 			return printJSON(status)
 		}
-		defer warn(a.daemonWarnings(ctx)...)
-		return toStdout(func(out io.Writer) error {
-			return writeTable(out, "", "", statusRows(status), func(row []string) []string { return row })
-		})
+		defer a.warnOfDaemons(ctx)
+		return textRows.print(statusRows(status), false)
 	})
 	return command
 }
 
-func statusRows(s store.Status) [][]string {
+func statusRows(s ops.Status) [][]string {
 	attention := func(count int, see string) string {
 		if count == 0 {
 			return "0"

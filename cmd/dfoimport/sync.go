@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/worker"
+	"dfoimport/hrimport/ops"
+	"dfoimport/internal/words"
 )
 
 func (a *app) syncCommand() *cobra.Command {
@@ -20,33 +21,21 @@ It also mends what has drifted in Cerebrum, for those who are enrolled.`,
 		Example: "  dfoimport sync --dry-run\n  dfoimport sync",
 		Args:    cobra.NoArgs,
 	}
-	flags := addResultFlags(command)
-	acceptOrgreg := command.Flags().Bool("accept-orgreg", false, "take Orgreg's list even if it has lost over a tenth of its units")
-	command.RunE = a.withStore(needSources|needCerebrum, func(ctx context.Context, _ []string) error {
+	printer := a.runFlags(command, showChanged)
+	acceptOrgreg := command.Flags().Bool("accept-orgreg", false,
+		"take Orgreg's list even if it has lost over a tenth of its units")
+	command.RunE = a.withService(needSources|needCerebrum, func(ctx context.Context, _ []string) error {
 		spareMemory()
-		summary, err := flags.print("sync", false, func(run worker.Run) (worker.Summary, error) {
-			note("Fetching the listings.")
-			return a.worker().Sync(ctx, run, *acceptOrgreg)
-		})
-		if summary.LookedUp > 0 {
-			note("The listings lacked all or part of %s, looked up singly.", plural(summary.LookedUp, "employee", "employees"))
+		note("Fetching the listings.")
+		request := ops.SyncRequest{RunRequest: printer.start(), AcceptOrgreg: *acceptOrgreg}
+		synced, err := a.service.Sync(ctx, a.actor, request)
+		err = printer.finish(synced.Summary, err)
+		if synced.LookedUp > 0 {
+			note("The listings lacked all or part of %s, looked up singly.",
+				words.Count(synced.LookedUp, "employee", "employees"))
 		}
-		if err == nil && !*flags.dryRun && !a.config.Cerebrum.Write.IsNone() {
-			if err := a.drainToCerebrum(ctx); err != nil {
-				note("The records are stored, and the daemon will write them when it can: %v", err)
-			}
-		}
+		warn(synced.Notices...)
 		return err
 	})
 	return command
-}
-
-func (a *app) drainToCerebrum(ctx context.Context) error {
-	writer, err := a.cerebrumWriter()
-	if err != nil {
-		return err
-	}
-	defer writer.Close()
-	note("Going through those who are enrolled in Cerebrum.")
-	return writer.Drain(ctx)
 }

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"math"
 
 	"github.com/spf13/cobra"
 
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
@@ -21,22 +19,29 @@ One for a date that DFØ has since changed stays in the list, and is harmless: i
 		Example: "  dfoimport wakeups --until 2027-08-01\n  dfoimport wakeups --id 123456",
 		Args:    cobra.NoArgs,
 	}
-	ids := repeated(command, "id", "only this employee or position `ID`", intermediate.ParseID)
-	until := parsed(command, "until", "only those through this day or before this `TIME`", parseDeadline)
-	limit := parsed(command, "limit", "at most `N` (default all)", parseCount)
+	var filter ops.WakeUpFilter
+	repeatedVar(command, &filter.IDs, "id", "only this employee or position `ID`", intermediate.ParseID)
+	parsedVar(command, &filter.Until, "until", "only those through this day or before this `TIME`", calendar.ParseDeadline)
+	parsedVar(command, &filter.Limit, "limit", "at most `N` (default all)", parseCount)
 	asJSON := jsonFlag(command)
-	command.RunE = a.withStore(0, func(ctx context.Context, _ []string) error {
-		wakeUps, err := a.store.WakeUps(ctx, *ids, *until, cmp.Or(*limit, math.MaxInt32))
+	command.RunE = a.withService(0, func(ctx context.Context, _ []string) error {
+		wakeUps, err := a.service.WakeUps(ctx, a.actor, filter)
 		if err != nil {
 			return err
 		}
-		return printList(*asJSON, wakeUps, "Nothing is planned.", "DUE\tSUBJECT\tSTATE", func(w store.WakeUp) []string {
-			state := "planned"
-			if w.Fired {
-				state = "being fetched"
-			}
-			return []string{calendar.Clock(w.DueAt), w.Subject.String(), state}
-		})
+		return wakeUpTable.print(wakeUps, *asJSON)
 	})
 	return command
+}
+
+var wakeUpTable = table[ops.WakeUp]{
+	header: []string{"DUE", "SUBJECT", "STATE"},
+	ifNone: "Nothing is planned.",
+	cells: func(w ops.WakeUp) []string {
+		state := "planned"
+		if w.Fired {
+			state = "being fetched"
+		}
+		return []string{calendar.Clock(w.DueAt), w.Subject.String(), state}
+	},
 }

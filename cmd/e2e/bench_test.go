@@ -197,7 +197,7 @@ func BenchmarkOneMessage(b *testing.B) {
 	i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
 	i.awaitReady(i.launch())
 	stored, next := i.counter(`SELECT count(*) FROM fetches WHERE id = $1`), intermediate.ID(0)
-	client := dfo.NewClient(dfotest.Config(i.GatewayURL+"/lonn/v1"), i.direct.Profile())
+	client := dfo.NewClient(dfotest.Config(i.GatewayURL+"/lonn/v1"), Must(dfotest.Profile("university"))(b))
 	// send returns the milliseconds from publishing until the record can be read, and those that DFØ's three answers take by themselves.
 	send := func() (total, own float64) {
 		next++

@@ -86,7 +86,7 @@ func install(tb testing.TB, s *sandbox.Sandbox) *installation {
 	s.Settings += "sync: {nightly: off}\n"
 	Check(tb, s.Open())
 	tb.Cleanup(s.Close)
-	direct := Must(store.Open(s.Database, Must(dfotest.Profile("university"))(tb), 0))(tb)
+	direct := Must(store.Open(s.Database))(tb)
 	tb.Cleanup(direct.Close)
 	return &installation{Sandbox: s, tb: tb, DFO: s.DFO.(*dfotest.DFO), Orgreg: units, direct: direct}
 }

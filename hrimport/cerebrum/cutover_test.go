@@ -13,6 +13,7 @@ import (
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/compare"
+	"dfoimport/hrimport/ops"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/calendar"
 	. "dfoimport/internal/testenv"
@@ -39,10 +40,10 @@ func newCutover(t *testing.T) *fixture {
 	return f
 }
 
-func (f *fixture) take(step cerebrum.Step) *cerebrum.Result {
+func (f *fixture) take(step cerebrum.Step) *ops.StepResult {
 	f.t.Helper()
-	f.fetch()
-	return Must(f.writer().Take(f.t.Context(), step, 0, func(int, int) {}))(f.t)
+	f.Sync()
+	return Must(f.try(step))(f.t)
 }
 
 // compare returns the reasons of all differences that are not expected.
@@ -50,8 +51,8 @@ func (f *fixture) compare(source, unit string) (reasons []string) {
 	f.t.Helper()
 	in := compare.Input{Day: calendar.Of(time.Now()), Unit: unit}
 	in.Legacy = Must(cerebrum.ReadSnapshot(f.t.Context(), f.config, source, in.Day))(f.t)
-	Check(f.t, f.worker.Store.EachPerson(f.t.Context(), func(p store.Person) error {
-		in.Ours = append(in.Ours, compare.Record(p))
+	Check(f.t, f.Store.EachPerson(f.t.Context(), func(p store.Person) error {
+		in.Ours = append(in.Ours, compare.Record{Record: p.Record, Created: p.Created, SourceChanged: p.SourceChanged})
 		return nil
 	}))
 	for _, person := range Must(compare.Compare(in))(f.t).People {
@@ -68,13 +69,13 @@ func TestOnlyEnrolledAndPermittedUnitsAreWritten(t *testing.T) {
 	f := newCutover(t)
 	other := dfosim.Hire(2)
 	other.Main[0].Unit = faculty12
-	f.dfo.Put(other)
+	f.DFO.Put(other)
 	f.sync()
 	Equal(t, "permitted, but not enrolled", f.persons(), 0)
-	Fails(t, f.writer().Allow(t.Context(), apply("12")), "does not permit 12")
-	Fails(t, f.writer().Allow(t.Context(), apply("1")), "does not permit 1")
-	Fails(t, f.writer().Allow(t.Context(), retire(0)), "is not enrolled")
-	Fails(t, f.writer().Allow(t.Context(), undo("11")), "nothing in 11 has been enrolled")
+	f.refuses(apply("12"), "does not permit 12")
+	f.refuses(apply("1"), "does not permit 1")
+	f.refuses(retire(0), "is not enrolled")
+	f.refuses(undo("11"), "nothing in 11 has been enrolled")
 
 	f.take(apply("11"))
 	Equal(t, "enrolled", f.persons(), 1)
@@ -88,7 +89,7 @@ func TestOnlyEnrolledAndPermittedUnitsAreWritten(t *testing.T) {
 	Check(t, f.drain())
 	Equal(t, "nothing was lost meanwhile", f.Facts(f.Holder(1), "phone"), nil)
 	Equal(t, "all enrols everyone", f.persons(), 2)
-	Fails(t, f.writer().Allow(t.Context(), undo("11")), "is all")
+	f.refuses(undo("11"), "is all")
 }
 
 func TestTheLegacyImportKeepsWhatHasNoSource(t *testing.T) {
@@ -107,7 +108,7 @@ func TestTheLegacyImportKeepsWhatHasNoSource(t *testing.T) {
 
 func TestCompareShowsDriftAndSyncMendsIt(t *testing.T) {
 	f := newCutover(t)
-	f.dfo.Put(dfosim.Invent(600, 3, calendar.Of(time.Now()))...)
+	f.DFO.Put(dfosim.Invent(600, 3, calendar.Of(time.Now()))...)
 	f.take(apply("11"))
 	Equal(t, "after apply", f.compare("DFO_SAP", "11"), nil)
 	f.Exec(`UPDATE person_affiliation_source SET deleted_date = current_date WHERE person_id = $1`, f.Holder(1))
@@ -125,8 +126,8 @@ func TestCompareWithSourceSAP(t *testing.T) {
 	f.AddPerson("id FS NO_BIRTHNO 1", "aff FS STUDENT/aktiv 110000 50")
 	coming := dfosim.Hire(2)
 	coming.Start = calendar.Of(time.Now()).Add(10)
-	f.dfo.Put(coming)
-	f.fetch()
+	f.DFO.Put(coming)
+	f.Sync()
 	Equal(t, "reasons", f.compare("SAP", ""), []string{"reservation-lost"})
 }
 
@@ -137,22 +138,22 @@ func TestPreviewChangesNothing(t *testing.T) {
 	near := f.AddPerson("born 1950-01-03 F", "name Cached FULL Ingvil Provestad")
 	nameless, twin := dfosim.Hire(3), dfosim.Hire(5)
 	twin.NationalID, nameless.BirthDate = dfosim.Hire(4).NationalID, 0
-	f.dfo.Put(dfosim.Hire(2), nameless, dfosim.Hire(4), twin)
-	f.fetch()
+	f.DFO.Put(dfosim.Hire(2), nameless, dfosim.Hire(4), twin)
+	f.Sync()
 	preview := Must(f.writer().Preview(t.Context(), apply("11"), true))(t)
 	Equal(t, "outcomes", preview.Outcomes, map[plan.Outcome]int{plan.Matched: 1, plan.Created: 1, plan.Conflict: 3})
 	Equal(t, "near matches", preview.People[1].NearMatches, []string{"person " + near + " Ingvil Provestad"})
 	Contains(t, fmt.Sprint(preview.People[0].Changes), "affiliation DFO_SAP: (none) → ANSATT/vitenskapelig@110000")
 	Lacks(t, fmt.Sprint(preview), fnr)
-	Equal(t, "persons, logs and units", []int{f.persons(), len(f.changes()), len(Must(f.worker.Store.CutoverUnits(t.Context()))(t))}, []int{2, 0, 0})
+	Equal(t, "persons, logs and units", []int{f.persons(), len(f.changes()), len(Must(f.Store.CutoverUnits(t.Context()))(t))}, []int{2, 0, 0})
 }
 
 func TestApplyKeepsToARate(t *testing.T) {
 	f := newCutover(t)
-	f.dfo.Put(dfosim.Hire(2), dfosim.Hire(3))
-	f.fetch()
+	f.DFO.Put(dfosim.Hire(2), dfosim.Hire(3))
+	f.Sync()
 	start := time.Now()
-	Must(f.writer().Take(t.Context(), apply("11"), 2, func(int, int) {}))(t)
+	Must(f.service().ApplyStep(t.Context(), operator, ops.StepRequest{Step: apply("11"), PerSecond: 2}))(t)
 	Equal(t, "three at two a second are spread out", time.Since(start) >= time.Second, true)
 	Equal(t, "persons", f.persons(), 3)
 }
@@ -162,12 +163,12 @@ func TestRetire(t *testing.T) {
 	const replaced, moved, leftover, elsewhere = "aff SAP ANSATT/vitenskapelig 110000 50", "aff SAP ANSATT/tekadm 110100 60", "aff SAP ANSATT/tekadm 110200 65", "aff SAP ANSATT/tekadm 120000 70"
 	id := f.fromSAP(moved, leftover, elsewhere)
 	stranger := f.AddPerson("aff SAP TILKNYTTET/emeritus 110000 150")
-	f.dfo.Change(1, at(10000002))
+	f.DFO.Change(1, at(10000002))
 	f.take(apply("11"))
 	f.after(at(10000001))
 
 	Equal(t, "leftovers while it is too early", strings.Count(fmt.Sprint(f.take(retire(14)).Leftovers), "for 14 days"), 2)
-	SetClock(t, f.database, time.Now().AddDate(0, 0, 14).Add(time.Hour))
+	SetClock(t, f.Database, time.Now().AddDate(0, 0, 14).Add(time.Hour))
 	Equal(t, "leftovers in a dry run", len(Must(f.writer().Preview(t.Context(), retire(14), true))(t).Leftovers), 2)
 	f.take(retire(14))
 	Equal(t, "retired", f.Facts(id, "aff SAP"), []string{moved + " ended", leftover, elsewhere, replaced + " ended"})
@@ -182,8 +183,8 @@ func TestUndo(t *testing.T) {
 	f := newCutover(t)
 	id := f.fromSAP("born 1950-01-02 M", "title WORKTITLE nb Gammel", "title WORKTITLE nn Gamal", "group adm-leder-120000", legacyReservations)
 	before := f.Facts(id)
-	f.dfo.Change(1, func(e *employee) { e.LastName, e.Leader, e.Reserved = "Ny", true, true })
-	f.dfo.Put(dfosim.Hire(2))
+	f.DFO.Change(1, func(e *employee) { e.LastName, e.Leader, e.Reserved = "Ny", true, true })
+	f.DFO.Put(dfosim.Hire(2))
 	f.take(apply("11"))
 	sapSide := Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).People
 	f.take(retire(0))
@@ -206,13 +207,13 @@ func TestUndoSparesOthersWorkAndRevivesNoLeaver(t *testing.T) {
 	f := newCutover(t)
 	id := f.fromSAP("title WORKTITLE nb Gammel", "group adm-leder-110000")
 	inherited := f.AddPerson("id DFO_SAP DFO_PID 2", professor+" 200", "phone DFO_SAP PHONE 1 +4722999999")
-	f.dfo.Put(dfosim.Hire(2))
+	f.DFO.Put(dfosim.Hire(2))
 	f.take(apply("11"))
 	f.take(retire(0))
-	f.dfo.Change(2, func(e *employee) { e.Reserved, e.Main[0].Unit = true, 10000002 })
+	f.DFO.Change(2, func(e *employee) { e.Reserved, e.Main[0].Unit = true, 10000002 })
 	f.after(leaving)
 	f.Add(id, "title WORKTITLE nb Satt av andre")
-	Must(f.writer().Take(t.Context(), undo("11"), 0, func(int, int) {}))(t)
+	Must(f.try(undo("11")))(t)
 	Equal(t, "the leaver", f.Facts(id, "aff SAP", "title", "group"), []string{"aff SAP ANSATT/vitenskapelig 110000 50 ended", "title WORKTITLE nb Satt av andre"})
 	Equal(t, "someone from Cerebrum's own import, who has since moved and reserved", f.Facts(inherited, "aff", "phone", "group DFO"),
 		[]string{professor + " 200 ended", "aff DFO_SAP ANSATT/vitenskapelig 110100 205", reservations, "phone DFO_SAP PHONE 1 +4722999999"})
@@ -220,8 +221,8 @@ func TestUndoSparesOthersWorkAndRevivesNoLeaver(t *testing.T) {
 
 func TestUndoOfOneUnitLeavesThoseWhoAreAlsoInAnother(t *testing.T) {
 	f := newCutover(t)
-	f.dfo.Change(1, func(e *employee) { e.Secondary = []dfosim.Job{secondary(5, 10000002)} })
-	f.dfo.Put(dfosim.Hire(2))
+	f.DFO.Change(1, func(e *employee) { e.Secondary = []dfosim.Job{secondary(5, 10000002)} })
+	f.DFO.Put(dfosim.Hire(2))
 	f.take(apply("11"))
 	f.take(undo("1100"))
 	Equal(t, "in both", f.Facts(f.Holder(1), "aff"), []string{"aff DFO_SAP ANSATT/tekadm 110100 205", professor + " 200"})
@@ -238,7 +239,7 @@ func TestTheGrantsInTheManualSuffice(t *testing.T) {
 	manual := string(Must(os.ReadFile("../../docs/cutover.md"))(t))
 	f.Exec(`REVOKE ALL ON ALL TABLES IN SCHEMA public FROM dfoimport;` + regexp.MustCompile("(?s)```sql(.*?)```").FindStringSubmatch(manual)[1])
 	f.fromSAP("account ingvild AD_account", "group adm-leder-110000")
-	f.dfo.Put(dfosim.Invent(300, 1, calendar.Of(time.Now()))...)
+	f.DFO.Put(dfosim.Invent(300, 1, calendar.Of(time.Now()))...)
 	for _, step := range []cerebrum.Step{apply("11"), retire(0), undo("11")} {
 		Equal(t, "cases", f.take(step).Cases, nil)
 	}
@@ -261,7 +262,7 @@ func TestUndoOfARehireRestoresWhatTheOldNumberOverwrote(t *testing.T) {
 	f.take(retire(0))
 	rehire := dfosim.Hire(2)
 	rehire.NationalID, rehire.BirthDate = fnr, born
-	f.dfo.Put(rehire)
+	f.DFO.Put(rehire)
 	f.after(leaving)
 	f.take(undo("11"))
 	Equal(t, "facts", f.Facts(f.Holder(2), "aff SAP", "title"), before)
@@ -299,7 +300,7 @@ func TestWritersWithDifferentPermitsDoNotPassPeopleBackAndForth(t *testing.T) {
 	f.sync()
 	f.config.Write = cerebrum.Permit{"12"}
 	Check(t, f.drain())
-	Equal(t, "due for the first", Must(f.worker.Store.HasDueWrites(t.Context(), "[11]"))(t), false)
+	Equal(t, "due for the first", Must(f.Store.HasDueWrites(t.Context(), "[11]"))(t), false)
 }
 
 func TestWarnings(t *testing.T) {

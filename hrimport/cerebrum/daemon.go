@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/cerebrum/tables"
 	"dfoimport/hrimport/store"
-	"dfoimport/intermediate"
 	"dfoimport/internal/health"
 )
 
@@ -52,10 +52,10 @@ func (w *Writer) refreshMailTasks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cases := map[intermediate.ID][]hrimport.Case{}
+	cases := store.CasesByPerson{}
 	for _, task := range tasks {
 		// A job that is not running is one piece of trouble, however many accounts wait for it.
-		open := hrimport.Case{Cause: hrimport.MailTaskOverdue, Subject: "waiting", Detail: "account " + task.Account}
+		open := hrimport.Case{Cause: plan.MailTaskOverdue, Subject: "waiting", Detail: "account " + task.Account}
 		if task.Attempts > 0 {
 			open.Subject = "failing"
 		}

@@ -2,24 +2,19 @@ package cerebrum_test
 
 import (
 	"fmt"
-	"net/http/httptest"
 	"os"
 	"strconv"
 	"strings"
 	"testing"
 
-	"dfoimport/dfo"
 	"dfoimport/dfo/dfosim"
-	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
+	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/importer/importertest"
 	"dfoimport/hrimport/ops"
-	"dfoimport/hrimport/store"
-	"dfoimport/hrimport/worker"
 	"dfoimport/intermediate"
 	. "dfoimport/internal/testenv"
-	"dfoimport/orgreg"
-	"dfoimport/orgreg/orgregsim"
 )
 
 func TestMain(m *testing.M) { os.Exit(Run(m)) }
@@ -37,12 +32,9 @@ const (
 // fixture has employee 1 in DFØ, an empty Cerebrum, and `write: all`.
 type fixture struct {
 	*cerebrumtest.Cerebrum
-	t        *testing.T
-	config   cerebrum.Config
-	database string
-	dfo      *dfotest.DFO
-	orgreg   *orgregsim.Orgreg
-	worker   *worker.Worker
+	*importertest.Site
+	t      *testing.T
+	config cerebrum.Config
 
 	lastWriter     *cerebrum.Writer
 	writerSettings string
@@ -51,39 +43,22 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
-	f := &fixture{Cerebrum: cerebrumtest.New(t, PlainDatabase(t)), t: t, config: cerebrum.DefaultConfig(), database: Database(t), dfo: dfotest.New(dfosim.Hire(1))}
-	f.config.Database, f.config.Write, f.config.NameOrder = f.URL, cerebrum.All, []string{"Override", "DFO_SAP", "SAP", "FS", "Manual"}
-	f.orgreg = orgregsim.New()
-	dfoServer, orgregServer := httptest.NewServer(f.dfo), httptest.NewServer(f.orgreg)
-	t.Cleanup(dfoServer.Close)
-	t.Cleanup(orgregServer.Close)
-	profile := Must(dfotest.Profile("university"))(t)
-	f.worker = &worker.Worker{
-		Store: Must(store.Open(f.database, profile, 1000))(t), DFO: dfo.NewClient(dfotest.Config(dfoServer.URL), profile),
-		Orgreg: orgreg.NewClient(orgreg.Config{URL: orgregServer.URL, APIKey: orgregsim.Key}),
-	}
-	t.Cleanup(f.worker.Store.Close)
-	Check(t, f.worker.Store.Prepare(t.Context(), true))
+	f := &fixture{Cerebrum: cerebrumtest.New(t, PlainDatabase(t)), Site: importertest.New(t, 1), t: t}
+	f.Importer.BrakeLimit = 1000
+	f.config = cerebrum.DefaultConfig()
+	f.config.Database = f.URL
+	f.config.Write = cerebrum.All
+	f.config.NameOrder = []string{"Override", "DFO_SAP", "SAP", "FS", "Manual"}
 	return f
 }
 
 func (f *fixture) writer() *cerebrum.Writer {
 	// A new connection is slow to plan its first queries, so a writer lasts until the test changes a setting.
 	if settings := fmt.Sprint(f.config); settings != f.writerSettings {
-		f.lastWriter, f.writerSettings = Must(cerebrum.NewWriter(f.config, f.worker.Store))(f.t), settings
+		f.lastWriter, f.writerSettings = Must(cerebrum.NewWriter(f.config, f.Store))(f.t), settings
 		f.t.Cleanup(f.lastWriter.Close)
 	}
 	return f.lastWriter
-}
-
-func (f *fixture) fetch() {
-	f.t.Helper()
-	Must(f.worker.Sync(f.t.Context(), worker.Run{Report: func(store.Result) {}}, false))(f.t)
-}
-
-func (f *fixture) fetchSingly(ids []intermediate.ID) {
-	f.t.Helper()
-	Must(f.worker.Import(f.t.Context(), worker.Run{Report: func(store.Result) {}}, ids, false))(f.t)
 }
 
 func (f *fixture) drain() error {
@@ -93,7 +68,7 @@ func (f *fixture) drain() error {
 // retry writes also those who wait because of a case.
 func (f *fixture) retry() {
 	f.t.Helper()
-	Exec(f.t, f.database, `UPDATE cerebrum_queue SET due_at = now()`)
+	Exec(f.t, f.Database, `UPDATE cerebrum_queue SET due_at = now()`)
 	Check(f.t, f.drain())
 }
 
@@ -106,7 +81,7 @@ func (f *fixture) sync() {
 	var once []string
 	for range 2 {
 		once = state()
-		f.fetch()
+		f.Sync()
 		f.retry()
 	}
 	Equal(f.t, "a second write", state(), once)
@@ -115,7 +90,7 @@ func (f *fixture) sync() {
 // after edits employee 1, and returns those of their facts that begin with the prefixes.
 func (f *fixture) after(edit func(*employee), prefixes ...string) []string {
 	f.t.Helper()
-	f.dfo.Change(1, edit)
+	f.DFO.Change(1, edit)
 	f.sync()
 	return f.Facts(f.Holder(1), prefixes...)
 }
@@ -140,8 +115,8 @@ func (f *fixture) fromSAP(more ...string) string {
 }
 
 func (f *fixture) cases() (names []string) {
-	for _, open := range Must(f.worker.Store.Cases(f.t.Context(), 0))(f.t) {
-		if open.Cause.IsInCerebrum() {
+	for _, open := range Must(f.service().Cases(f.t.Context(), operator, ops.CaseFilter{}))(f.t) {
+		if plan.IsCause(open.Cause) {
 			names = append(names, open.Name)
 		}
 	}
@@ -150,23 +125,36 @@ func (f *fixture) cases() (names []string) {
 
 // details returns what the cases say of each person in them.
 func (f *fixture) details() string {
-	return strings.Join(Query[string](f.t, f.database, `SELECT detail FROM cases ORDER BY 1`), "\n")
+	return strings.Join(Query[string](f.t, f.Database, `SELECT detail FROM cases ORDER BY 1`), "\n")
 }
 
 // answer settles a case: the employee is that person or, with "", none of those in it.
 func (f *fixture) answer(name, person string) error {
 	same, _ := strconv.ParseInt(person, 10, 64)
-	_, err := f.service().Answer(f.t.Context(), ops.AnswerRequest{Case: name, Same: same, Why: "asked"})
+	_, err := f.service().Answer(f.t.Context(), operator, ops.AnswerRequest{Case: name, Same: same, Intent: ops.Intent{Why: "asked"}})
 	return err
 }
 
-func (f *fixture) withdraw(id intermediate.ID) {
+// withdraw takes back the answers about employee 1.
+func (f *fixture) withdraw() {
 	f.t.Helper()
-	Must(f.service().WithdrawAnswers(f.t.Context(), id, false))(f.t)
+	Must(f.service().WithdrawAnswers(f.t.Context(), operator, ops.WithdrawRequest{ID: 1}))(f.t)
+}
+
+var operator = ops.Actor{User: "kari", Role: ops.Operator}
+
+func (f *fixture) try(step cerebrum.Step) (*ops.StepResult, error) {
+	return f.service().ApplyStep(f.t.Context(), operator, ops.StepRequest{Step: step})
+}
+
+func (f *fixture) refuses(step cerebrum.Step, why string) {
+	f.t.Helper()
+	_, err := f.try(step)
+	Fails(f.t, err, why)
 }
 
 func (f *fixture) service() *ops.Service {
-	return &ops.Service{Store: f.worker.Store, Writer: f.writer()}
+	return &ops.Service{Store: f.Store, Importer: f.Importer, Cerebrum: f.config, Writer: f.writer()}
 }
 
 // mailTasks returns the accounts that have a task.

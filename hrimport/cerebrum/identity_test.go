@@ -51,7 +51,7 @@ func TestTwoWhoShareAFillerAreNotOne(t *testing.T) {
 	first := f.after(func(e *employee) { e.NationalID = "11111111111" })
 	second := dfosim.Hire(2)
 	second.NationalID = "11111111111"
-	f.dfo.Put(second)
+	f.DFO.Put(second)
 	Equal(t, "the first", f.after(asIs), first)
 	Equal(t, "the first, who has left", f.after(leaving, "born", "id DFO_SAP DFO"), []string{"born 1950-01-02 F", "id DFO_SAP DFO_PID 1"})
 	Equal(t, "cases", f.cases(), []string{"cerebrum-may-be-someone-else:2"})
@@ -120,7 +120,7 @@ func TestAFormerStudentIsNotMadeTwice(t *testing.T) {
 	Equal(t, "and lasts", f.after(asIs, "aff DFO"), []string{professor + " 200"})
 	Equal(t, "cases", f.cases(), nil)
 
-	f.withdraw(1)
+	f.withdraw()
 	f.sync()
 	Equal(t, "withdrawn", f.Facts(student), append([]string{professor + " 200 ended"}, before...))
 	Equal(t, "cases", f.cases(), []string{existAlready})
@@ -135,14 +135,14 @@ func TestAColleagueWithTheSameNameAndBirthDateIsNoCandidate(t *testing.T) {
 	f.sync()
 	namesake := dfosim.Hire(2)
 	namesake.BirthDate = born
-	f.dfo.Put(namesake)
+	f.DFO.Put(namesake)
 	f.sync()
 	Equal(t, "persons", f.persons(), 2)
 
 	f.after(leaving)
 	rehire := dfosim.Hire(3)
 	rehire.BirthDate = born
-	f.dfo.Put(rehire)
+	f.DFO.Put(rehire)
 	f.sync()
 	Equal(t, "one who has left is", f.cases(), []string{"cerebrum-may-exist-already:3"})
 }
@@ -157,7 +157,7 @@ func TestADifferentPersonIsCreatedWithoutTheContestedID(t *testing.T) {
 	Equal(t, "the student", f.Facts(student), before)
 	Equal(t, "HR still has an id to correct", f.cases(), []string{"cerebrum-id-taken:NO_BIRTHNO"})
 
-	f.withdraw(1)
+	f.withdraw()
 	Equal(t, "withdrawn", f.cases(), []string{withdrawn})
 	Fails(t, f.answer(withdrawn, ""), "has the employee number now")
 	Check(t, f.answer(withdrawn, f.Holder(1)))
@@ -171,7 +171,7 @@ func TestWithdrawingGivesALeaverTheirNameBack(t *testing.T) {
 	before := f.after(leaving, shown...)
 	f.after(func(e *employee) { becomingAnother(e); e.Raw = nil })
 	Check(t, f.answer(someoneElse, f.Holder(1)))
-	f.withdraw(1)
+	f.withdraw()
 	Equal(t, "facts", f.after(asIs, shown...), before)
 	Equal(t, "cases", f.cases(), []string{someoneElse})
 }
@@ -183,7 +183,7 @@ func TestANumberThatWasTakenByMistakeCanGoBack(t *testing.T) {
 	f.after(becomingAnother)
 	Check(t, f.answer(someoneElse, ""))
 	mistake := f.Holder(1)
-	f.withdraw(1)
+	f.withdraw()
 	Check(t, f.answer(withdrawn, old))
 	Equal(t, "the holder", f.Holder(1), old)
 	Equal(t, "the person that was made", f.Facts(mistake, "aff"), []string{"aff DFO_SAP ANSATT/vitenskapelig 110100 200 ended"})
@@ -212,9 +212,9 @@ func TestAnEmptiedIDGoesToItsOwner(t *testing.T) {
 			f := newFixture(t)
 			owner := dfosim.Hire(2)
 			f.after(func(e *employee) { e.NationalID, e.Passport = owner.NationalID, "X1" })
-			f.dfo.Put(owner)
-			f.dfo.Change(1, func(e *employee) { e.Raw = map[string]string{"fnr": empty, "annenId": empty} })
-			f.fetch()
+			f.DFO.Put(owner)
+			f.DFO.Change(1, func(e *employee) { e.Raw = map[string]string{"fnr": empty, "annenId": empty} })
+			f.Sync()
 			Check(t, f.drain())
 			f.retry()
 			Equal(t, "ids", f.Facts(f.Holder(1), "id"), []string{"id DFO_SAP DFO_PID 1"})

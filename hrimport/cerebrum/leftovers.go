@@ -43,9 +43,9 @@ func (w *Writer) refreshLeftovers(ctx context.Context) ([]Leftover, error) {
 	var cases []hrimport.Case
 	for _, l := range leftovers {
 		detail := fmt.Sprintf("person %d %s, %s: %s", l.Person, l.Name, l.Affiliation, l.Why)
-		cases = append(cases, hrimport.Case{Cause: hrimport.Leftover, Subject: string(l.Stedkode), Detail: detail})
+		cases = append(cases, hrimport.Case{Cause: plan.Leftover, Subject: string(l.Stedkode), Detail: detail})
 	}
-	return leftovers, w.store.ReplaceCases(ctx, store.LeftoverOrigin, map[intermediate.ID][]hrimport.Case{0: cases})
+	return leftovers, w.store.ReplaceCases(ctx, store.LeftoverOrigin, store.CasesByPerson{0: cases})
 }
 
 func findLeftovers(ctx context.Context, tx *tables.Tx, cutover plan.Cutover) ([]Leftover, error) {

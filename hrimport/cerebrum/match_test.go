@@ -8,7 +8,7 @@ import (
 
 	"dfoimport/dfo/dfosim"
 	"dfoimport/hrimport/cerebrum"
-	"dfoimport/hrimport/explain"
+	"dfoimport/hrimport/ops"
 	"dfoimport/internal/calendar"
 	. "dfoimport/internal/testenv"
 )
@@ -76,7 +76,7 @@ func TestTwoEmployeeNumbersForOnePerson(t *testing.T) {
 	f := newFixture(t)
 	second := dfosim.Hire(2)
 	second.NationalID, second.BirthDate, second.Main[0].Unit = fnr, born, 10000002
-	f.dfo.Put(second)
+	f.DFO.Put(second)
 	Equal(t, "both are active", f.after(asIs, "aff"), []string{professor + " 200"})
 	Equal(t, "cases", f.cases(), []string{"cerebrum-two-employee-numbers:1"})
 
@@ -99,7 +99,7 @@ func TestTheDeceasedAreRemoved(t *testing.T) {
 	f.sync()
 	f.Add(f.Holder(1), "deceased 2026-01-01")
 	Equal(t, "facts", f.after(asIs, "aff", "phone", "title"), []string{professor + " 200 ended"})
-	explanation := Must(explain.Employee(t.Context(), f.worker.Store, 1, calendar.Of(time.Now())))(t)
+	explanation := Must(f.service().Explain(t.Context(), operator, ops.ExplainRequest{ID: 1}))(t)
 	Contains(t, fmt.Sprint(explanation.Findings), "deceased")
 }
 
@@ -136,25 +136,25 @@ func TestOneBadPersonFailsAlone(t *testing.T) {
 	f := newFixture(t)
 	f.sync()
 	f.Exec(`ALTER TABLE person_name ADD CHECK (name <> 'Umulig')`)
-	f.dfo.Put(dfosim.Invent(40, 1, calendar.MustParse("2020-01-01"))...)
-	f.dfo.Put(dfosim.Hire(2))
+	f.DFO.Put(dfosim.Invent(40, 1, calendar.MustParse("2020-01-01"))...)
+	f.DFO.Put(dfosim.Hire(2))
 	facts := f.after(func(e *employee) { e.LastName, e.Phone, e.Reserved = "Umulig", "", true }, "name DFO_SAP LAST", "phone", "group")
 	Equal(t, "only the reservation", facts, []string{reservations, "name DFO_SAP LAST Prøvestad", "phone DFO_SAP PHONE 1 +4722000001"})
 	Equal(t, "cases", f.cases(), []string{"cerebrum-write-refused:1"})
-	Equal(t, "persons", f.persons(), Must(f.worker.Store.Status(t.Context()))(t).Active)
+	Equal(t, "persons", f.persons(), Must(f.Store.Status(t.Context()))(t).Active)
 }
 
 func TestTwoWritersAtOnceMakeEachPersonOnce(t *testing.T) {
 	f := newFixture(t)
-	f.dfo.Put(dfosim.Invent(1200, 1, calendar.Of(time.Now()))...)
-	f.fetch()
+	f.DFO.Put(dfosim.Invent(1200, 1, calendar.Of(time.Now()))...)
+	f.Sync()
 	writer := f.writer()
 	var group sync.WaitGroup
 	for range 2 {
 		group.Go(func() { Equal(t, "error", fmt.Sprint(writer.Drain(t.Context())), "<nil>") })
 	}
 	group.Wait()
-	active := Must(f.worker.Store.Status(t.Context()))(t).Active
+	active := Must(f.Store.Status(t.Context()))(t).Active
 	Equal(t, "persons", f.persons(), active)
 	Equal(t, "logged as created", len(f.Lines(`SELECT 1 FROM audit_log WHERE metadata->>'change' = 'person:create'`)), active)
 }
@@ -165,20 +165,20 @@ func TestAWriteThatIsKilledIsRepeatedWhole(t *testing.T) {
 	f.config.Write = cerebrum.Permit{"11"}
 	id := f.AddPerson("id FS NO_BIRTHNO "+fnr, "title WORKTITLE nb Før", "account ingvild exchange_acc@uni")
 	before := f.Facts(id, "title")
-	f.dfo.Put(dfosim.Hire(2))
-	f.fetch()
+	f.DFO.Put(dfosim.Hire(2))
+	f.Sync()
 
 	f.Exec(kill + `CREATE CONSTRAINT TRIGGER kill AFTER INSERT ON events INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION kill()`)
-	_, err := f.writer().Take(t.Context(), apply("11"), 0, func(int, int) {})
+	_, err := f.try(apply("11"))
 	Fails(t, err)
 	Equal(t, "killed as Cerebrum commits: persons and logs", []int{f.persons(), len(f.changes())}, []int{1, 0})
 
 	f.Exec(`DROP FUNCTION kill CASCADE`)
-	Exec(t, f.database, kill+`CREATE TRIGGER kill AFTER DELETE ON cerebrum_queue FOR EACH ROW EXECUTE FUNCTION kill()`)
+	Exec(t, f.Database, kill+`CREATE TRIGGER kill AFTER DELETE ON cerebrum_queue FOR EACH ROW EXECUTE FUNCTION kill()`)
 	Fails(t, f.drain())
 	Equal(t, "killed just after: persons", f.persons(), 2)
 
-	Exec(t, f.database, `DROP FUNCTION kill CASCADE`)
+	Exec(t, f.Database, `DROP FUNCTION kill CASCADE`)
 	f.changes()
 	Check(t, f.drain())
 	Equal(t, "repeated: persons and logs", []int{f.persons(), len(f.changes())}, []int{2, 0})
@@ -197,10 +197,10 @@ func TestASiteThatWeCannotWriteToCorrectlyIsRefused(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			f := newFixture(t)
 			f.Exec(damage)
-			f.fetch()
+			f.Sync()
 			Fails(t, f.drain(), want)
 			Equal(t, "persons", f.persons(), 0)
-			Equal(t, "still queued", Query[int](t, f.database, `SELECT person FROM cerebrum_queue`), []int{1})
+			Equal(t, "still queued", Query[int](t, f.Database, `SELECT person FROM cerebrum_queue`), []int{1})
 		})
 	}
 }

@@ -90,7 +90,7 @@ func (p *previewer) add(j *job, planner plan.Planner) {
 	isNewToCerebrum := decision.Outcome == plan.Created || decision.Outcome == plan.Matched
 	if j.rival != 0 && isNewToCerebrum {
 		// The real run writes the rival first, and then finds the rival's number on the person.
-		open := hrimport.Case{Cause: hrimport.TwoEmployeeNumbers, Subject: j.rival.String()}
+		open := hrimport.Case{Cause: plan.TwoEmployeeNumbers, Subject: j.rival.String()}
 		decision = plan.Decision{Outcome: plan.Conflict, Cases: []hrimport.Case{open}}
 	}
 	p.preview.Outcomes[decision.Outcome]++
@@ -104,7 +104,7 @@ func (p *previewer) add(j *job, planner plan.Planner) {
 	}
 	for _, open := range decision.Cases {
 		row.Cases = append(row.Cases, strings.TrimSpace(open.Name()+" "+open.Detail))
-		if open.Cause == hrimport.MayExistAlready {
+		if open.Cause == plan.MayExistAlready {
 			row.NearMatches = describePersons(planner.Directory, open.Persons)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 
 	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
-	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
 	. "dfoimport/internal/testenv"
 	"dfoimport/orgreg/orgregsim"
@@ -70,7 +71,7 @@ func TestNothingWrongReachesCerebrum(t *testing.T) {
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{fixture: newFixture(t), random: rand.New(rand.NewPCG(seed, 0)), hidden: map[int]func(){}, unlinked: map[int]bool{}, resume: func() {}}
-	w.dfo.Remove(1)
+	w.DFO.Remove(1)
 	for i, first := range strings.Fields("Åsne Bjørnar Cecilie Dávvet Eldrid Fredrik Gunhild Håvard Kjersti Oddny") {
 		h := &human{first: first, last: "Prøvestad", born: i * 100, nationalID: dfosim.NationalID(born.Add(i*100), 0)}
 		w.humans = append(w.humans, h)
@@ -99,17 +100,17 @@ func (w *world) hire(h *human) {
 	e := dfosim.Hire(h.number)
 	h.describe(&e)
 	e.Main[0].Unit = w.anyUnit()
-	w.dfo.Put(e)
+	w.DFO.Put(e)
 	if w.random.IntN(3) == 0 {
 		w.mistypeID(h)
 	}
 }
 
-func (w *world) move(h *human) { w.dfo.Change(h.number, at(w.anyUnit())) }
+func (w *world) move(h *human) { w.DFO.Change(h.number, at(w.anyUnit())) }
 
 func (w *world) leave(h *human) {
 	if h.number != w.stalled {
-		w.dfo.Change(h.number, leaving)
+		w.DFO.Change(h.number, leaving)
 		h.number = 0
 	}
 }
@@ -117,16 +118,16 @@ func (w *world) leave(h *human) {
 // marry waits until Cerebrum has the employee: a new surname together with a new id cannot be recognised.
 func (w *world) marry(h *human) {
 	if h.number != 0 && w.Holder(h.number) == w.personOf(h) && len(w.casesOf(h.number)) == 0 {
-		w.dfo.Change(h.number, func(e *employee) { e.LastName = "Prøvestad Gift" })
+		w.DFO.Change(h.number, func(e *employee) { e.LastName = "Prøvestad Gift" })
 	}
 }
 
 func (w *world) mistypeID(h *human) {
-	w.dfo.Change(h.number, func(e *employee) { e.NationalID = w.humans[w.random.IntN(len(w.humans))].nationalID })
+	w.DFO.Change(h.number, func(e *employee) { e.NationalID = w.humans[w.random.IntN(len(w.humans))].nationalID })
 }
 
 func (w *world) emptyID(h *human) {
-	w.dfo.Change(h.number, func(e *employee) { e.NationalID, e.Passport = "", fmt.Sprint("X", h.born) })
+	w.DFO.Change(h.number, func(e *employee) { e.NationalID, e.Passport = "", fmt.Sprint("X", h.born) })
 }
 
 func (w *world) reuseNumber(h *human) {
@@ -134,7 +135,7 @@ func (w *world) reuseNumber(h *human) {
 	if h.number == 0 || other.number != 0 || other.lostNumber != 0 || w.random.IntN(2) == 0 {
 		return
 	}
-	w.dfo.Change(h.number, func(e *employee) {
+	w.DFO.Change(h.number, func(e *employee) {
 		other.describe(e)
 		e.Passport = ""
 	})
@@ -142,7 +143,7 @@ func (w *world) reuseNumber(h *human) {
 }
 
 func (w *world) toggleGap(h *human) {
-	w.dfo.Change(h.number, func(e *employee) { e.Main[0].Vacant = !e.Main[0].Vacant })
+	w.DFO.Change(h.number, func(e *employee) { e.Main[0].Vacant = !e.Main[0].Vacant })
 }
 
 func (w *world) toggleCerebrumUnit(*human) {
@@ -161,13 +162,13 @@ func (w *world) toggleOrgregUnit(*human) {
 	} else {
 		w.unlinked[w.anyUnit()] = true
 	}
-	w.orgreg.Set(slices.DeleteFunc(orgregsim.Units(), func(u orgregsim.Unit) bool { return w.unlinked[u.DFOID] }))
+	w.Orgreg.Set(slices.DeleteFunc(orgregsim.Units(), func(u orgregsim.Unit) bool { return w.unlinked[u.DFOID] }))
 }
 
 func (w *world) failFetch(h *human) {
 	if h.number != 0 && w.stalled == 0 {
-		w.dfo.SetFault(dfotest.Answer(http.StatusInternalServerError, "", h.number))
-		w.stalled, w.resume = h.number, func() { w.dfo.SetFault(nil) }
+		w.DFO.SetFault(dfotest.Answer(http.StatusInternalServerError, "", h.number))
+		w.stalled, w.resume = h.number, func() { w.DFO.SetFault(nil) }
 	}
 }
 
@@ -180,13 +181,13 @@ func (w *world) lockRows(h *human) {
 func (w *world) answerTruly(*human) {
 	for _, h := range w.humans {
 		// An answer is about what DFØ last said, so it waits until the record is that of this human.
-		stored := Must(w.worker.Store.People(w.t.Context(), []intermediate.ID{h.number}))(w.t)
-		if len(stored) == 0 || stored[0].FirstName != h.first {
+		if w.Record(h.number).FirstName != h.first {
 			continue
 		}
-		for _, open := range Must(w.worker.Store.Cases(w.t.Context(), h.number))(w.t) {
+		filter := ops.CaseFilter{Who: ops.Who{IDs: []intermediate.ID{h.number}}}
+		for _, open := range Must(w.service().Cases(w.t.Context(), operator, filter))(w.t) {
 			persons := open.Affected[0].Persons
-			if len(persons) == 0 || open.Cause == hrimport.TwoEmployeeNumbers {
+			if len(persons) == 0 || open.Cause == plan.TwoEmployeeNumbers {
 				continue
 			}
 			person := w.personOf(h)
@@ -204,13 +205,13 @@ func (w *world) settle() {
 	for id := range w.lastNumber {
 		ids = append(ids, id+1)
 	}
-	w.fetchSingly(ids)
+	w.Fetch(ids...)
 	w.retry()
 	w.retry()
 }
 
 func (w *world) casesOf(id intermediate.ID) []string {
-	return Query[string](w.t, w.database, `SELECT cause FROM cases WHERE person = $1 AND cause <> 'cerebrum-id-taken'`, id)
+	return Query[string](w.t, w.Database, `SELECT cause FROM cases WHERE person = $1 AND cause <> 'cerebrum-id-taken'`, id)
 }
 
 func (w *world) personOf(h *human) string {
@@ -246,7 +247,7 @@ func (w *world) check(step int, before map[string]string) {
 	for _, h := range w.humans {
 		day := born.Add(h.born).String()
 		who := fmt.Sprintf("step %d: %s, number %s,", step, h.first, h.number)
-		e, employed := w.dfo.Get(h.number)
+		e, employed := w.DFO.Get(h.number)
 		switch {
 		case h.lostNumber != 0 && w.stalled == 0 && !slices.ContainsFunc(w.humans, func(o *human) bool { return o.number == h.lostNumber }):
 			Equal(w.t, who+" leaves when their old number does", now[day], "")

@@ -37,7 +37,7 @@ func TestCreateUpdateAndRemove(t *testing.T) {
 		[]string{"born 1950-01-02 M", "id DFO_SAP DFO_PID 1", "id DFO_SAP NO_BIRTHNO " + fnr, "id DFO_SAP PASSNR SE-X2"})
 
 	f.after(func(e *employee) { e.Reserved = true })
-	f.dfo.Remove(1)
+	f.DFO.Remove(1)
 	Equal(t, "removed", f.after(asIs), []string{
 		"aff DFO_SAP ANSATT/tekadm 110000 200 ended", "born 1950-01-02 M", "id DFO_SAP DFO_PID 1", "id DFO_SAP NO_BIRTHNO " + fnr, "id DFO_SAP PASSNR SE-X2",
 		"name Cached FIRST Ingvild", "name Cached FULL Ingvild Prøvestad", "name Cached LAST Prøvestad",

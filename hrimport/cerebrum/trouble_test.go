@@ -10,15 +10,15 @@ import (
 
 func TestAMoveToAUnitThatCerebrumLacksLocksNobodyOut(t *testing.T) {
 	f := newFixture(t)
-	f.dfo.Put(dfosim.Hire(2))
+	f.DFO.Put(dfosim.Hire(2))
 	f.after(func(e *employee) { e.Leader = true })
 	show := f.hideUnit(10000002)
-	f.dfo.Change(2, at(10000002))
+	f.DFO.Change(2, at(10000002))
 	Equal(t, "meanwhile", f.after(at(10000002), "aff", "group"), []string{professor + " 200", "group adm-leder-110000"})
 	Equal(t, "cases", f.cases(), []string{"cerebrum-missing-unit:110100"})
 	Contains(t, f.details(), "keeps ANSATT/vitenskapelig@110000 meanwhile")
 
-	f.dfo.Change(2, leaving)
+	f.DFO.Change(2, leaving)
 	f.sync()
 	Equal(t, "a real leaver", f.Facts(f.Holder(2), "aff"), []string{professor + " 200 ended"})
 	show()
@@ -40,7 +40,7 @@ func TestRetireWaitsForAnAffiliationThatCannotBeWritten(t *testing.T) {
 	f := newCutover(t)
 	id := f.fromSAP(professor + " 200 ended")
 	f.hideUnit(10000002)
-	f.dfo.Change(1, at(10000002))
+	f.DFO.Change(1, at(10000002))
 	f.take(apply("11"))
 	f.take(retire(0))
 	Equal(t, "facts", f.Facts(id, "aff SAP"), []string{"aff SAP ANSATT/vitenskapelig 110000 50"})
@@ -61,11 +61,11 @@ func TestALockedPersonWaitsAlone(t *testing.T) {
 	for _, table := range []string{"person_info", "person_name"} {
 		t.Run(table, func(t *testing.T) {
 			f := newFixture(t)
-			f.dfo.Put(dfosim.Hire(2), dfosim.Hire(3))
+			f.DFO.Put(dfosim.Hire(2), dfosim.Hire(3))
 			f.sync()
 			unlock := f.lock(table, f.Holder(2))
 			for id := range intermediate.ID(3) {
-				f.dfo.Change(id+1, func(e *employee) { e.LastName, e.Gender = "Ny", "M" })
+				f.DFO.Change(id+1, func(e *employee) { e.LastName, e.Gender = "Ny", "M" })
 			}
 			f.sync()
 			renamed := `SELECT person FROM facts WHERE fact = 'name Cached LAST Ny' ORDER BY 1`
@@ -81,15 +81,15 @@ func TestALockedPersonWaitsAlone(t *testing.T) {
 
 func TestWhatCannotBeReadFailsAloneByName(t *testing.T) {
 	f := newFixture(t)
-	f.dfo.Put(dfosim.Hire(2), dfosim.Hire(3))
+	f.DFO.Put(dfosim.Hire(2), dfosim.Hire(3))
 	f.sync()
-	f.dfo.Put(dfosim.Hire(4))
-	f.fetch()
-	Exec(t, f.database, `UPDATE people SET record = '{' WHERE id = 2; UPDATE enrolments SET trail = '{' WHERE person = 3;
+	f.DFO.Put(dfosim.Hire(4))
+	f.Sync()
+	Exec(t, f.Database, `UPDATE people SET record = '{' WHERE id = 2; UPDATE enrolments SET trail = '{' WHERE person = 3;
 		INSERT INTO cerebrum_queue (person) VALUES (77)`)
 	Check(t, f.drain())
 	Equal(t, "the new one", f.Facts(f.Holder(4), "aff"), []string{professor + " 200"})
 	const unreadable = "cerebrum-unreadable-record:"
 	Equal(t, "cases", f.cases(), []string{unreadable + "2", unreadable + "3", unreadable + "77"})
-	Equal(t, "a step goes on too", len(Must(f.writer().Take(t.Context(), apply(""), 0, func(int, int) {}))(t).Cases), 2)
+	Equal(t, "a step goes on too", len(Must(f.try(apply("")))(t).Cases), 2)
 }

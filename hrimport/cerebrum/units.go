@@ -22,7 +22,8 @@ func (u Units) at(stedkode intermediate.Stedkode) store.CutoverUnit {
 	return deciding
 }
 
-func (u Units) isEnrolled(stedkode intermediate.Stedkode) bool {
+// IsEnrolled reports whether we maintain the people at a unit.
+func (u Units) IsEnrolled(stedkode intermediate.Stedkode) bool {
 	state := u.at(stedkode).State
 	return state == store.Enrolled || state == store.Retired
 }
@@ -94,7 +95,7 @@ func (u Units) admit(write store.Write, permit Permit) *job {
 func (u Units) enrolledUnitsOf(record *intermediate.Record, permit Permit) []intermediate.Stedkode {
 	var enrolled []intermediate.Stedkode
 	for _, a := range record.ActiveAffiliations() {
-		if permit.IsAll() || u.isEnrolled(a.Stedkode) {
+		if permit.IsAll() || u.IsEnrolled(a.Stedkode) {
 			enrolled = append(enrolled, a.Stedkode)
 		}
 	}

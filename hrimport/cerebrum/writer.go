@@ -178,9 +178,9 @@ func plansOf(jobs []*job) []*plan.Plan {
 
 func refusalCase(j *job, refusal error) hrimport.Case {
 	if errors.Is(refusal, postgres.ErrLocked) {
-		return hrimport.Case{Cause: hrimport.PersonLocked, Subject: j.write.ID.String()}
+		return hrimport.Case{Cause: plan.PersonLocked, Subject: j.write.ID.String()}
 	}
-	return hrimport.Case{Cause: hrimport.WriteRefused, Subject: j.write.ID.String(), Detail: refusal.Error()}
+	return hrimport.Case{Cause: plan.WriteRefused, Subject: j.write.ID.String(), Detail: refusal.Error()}
 }
 
 // trails returns what must be stored before Cerebrum commits, since a repeated batch could not find it again.
@@ -210,7 +210,7 @@ func (w *Writer) mailCases(planned *plan.Plan) []hrimport.Case {
 	var cases []hrimport.Case
 	for _, account := range planned.Mailboxes {
 		if w.config.HasMailbox(account) {
-			cases = append(cases, hrimport.Case{Cause: hrimport.MailAddress, Subject: account.Name})
+			cases = append(cases, hrimport.Case{Cause: plan.MailAddress, Subject: account.Name})
 		}
 	}
 	return cases
@@ -226,7 +226,7 @@ func (j *job) finished() store.Finished {
 	}
 	switch {
 	case len(decision.Cases) == 0, errors.Is(j.write.Err, store.ErrNoRecord):
-	case decision.Cases[0].Cause == hrimport.PersonLocked:
+	case decision.Cases[0].Cause == plan.PersonLocked:
 		finished.RetryIn = lockRetry
 	default:
 		finished.RetryIn = caseRetry

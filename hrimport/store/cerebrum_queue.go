@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 
 	"dfoimport/hrimport"
@@ -30,38 +29,34 @@ const isUnwritten = `(NOT q.has_case AND CASE WHEN q.declined_by = '{}'
 // DueWrites returns the records that have waited longest for a writer with this permit.
 func (s *Store) DueWrites(ctx context.Context, permit string, limit int) ([]Write, error) {
 	return s.writes(ctx, `
-		SELECT person FROM cerebrum_queue WHERE `+notDeclined+` AND due_at <= now() ORDER BY due_at LIMIT $2`, permit, limit)
+		SELECT person FROM cerebrum_queue WHERE `+notDeclined+` AND due_at <= now() ORDER BY due_at LIMIT $2`,
+		permit, limit)
 }
 
 // HasDueWrites reports whether DueWrites would return any.
-func (s *Store) HasDueWrites(ctx context.Context, permit string) (due bool, err error) {
-	err = s.db.GetContext(ctx, &due, `
+func (q queries) HasDueWrites(ctx context.Context, permit string) (bool, error) {
+	return get[bool](ctx, q, "look in Cerebrum's queue", `
 		SELECT EXISTS (SELECT FROM cerebrum_queue WHERE `+notDeclined+` AND due_at <= now())`, permit)
-	return due, failed("look in Cerebrum's queue", err)
 }
 
-// QueueWrites has people written in order, at a pace unless perSecond is 0. It returns a ticket above all of theirs.
-func (s *Store) QueueWrites(ctx context.Context, ids []intermediate.ID, perSecond float64) (int64, error) {
-	if err := queueWrites(ctx, s.db, ids, perSecond); err != nil {
-		return 0, err
-	}
-	ticket, err := s.Draw(ctx)
-	return ticket.Number, err
-}
-
-func queueWrites(ctx context.Context, db sqlx.ExecerContext, ids []intermediate.ID, perSecond float64) error {
-	_, err := db.ExecContext(ctx, `
+// QueueWrites has people written in order, at a pace unless perSecond is 0.
+func (q queries) QueueWrites(ctx context.Context, ids []intermediate.ID, perSecond float64) error {
+	return q.exec(ctx, "queue writes to Cerebrum", `
 		INSERT INTO cerebrum_queue (person, due_at)
 		SELECT id, now() + make_interval(secs => coalesce((place - 1) / nullif($2::float8, 0), 0))
 		FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (id, place) ORDER BY id`+requeue, pq.Array(ids), perSecond)
-	return failed("queue writes to Cerebrum", err)
+}
+
+// QueueEnrolled has everyone who is enrolled written again.
+func (q queries) QueueEnrolled(ctx context.Context) error {
+	return q.exec(ctx, "queue those who are enrolled", `
+		INSERT INTO cerebrum_queue (person) SELECT person FROM enrolments ORDER BY 1 ON CONFLICT DO NOTHING`)
 }
 
 // CountWrites returns how many of those queued before a ticket have not been dealt with.
-func (s *Store) CountWrites(ctx context.Context, permit string, before int64) (count int, err error) {
-	err = s.db.GetContext(ctx, &count, `
+func (q queries) CountWrites(ctx context.Context, permit string, before int64) (int, error) {
+	return get[int](ctx, q, "count Cerebrum's queue", `
 		SELECT count(*) FROM cerebrum_queue WHERE `+notDeclined+` AND ticket < $2 AND NOT has_case`, permit, before)
-	return count, failed("count Cerebrum's queue", err)
 }
 
 // Trail enrols a person, and holds what must outlive a crash during their write.
@@ -111,7 +106,7 @@ type Finished struct {
 // FinishWrites records what became of a batch. A record that has been queued again since it was read, or that
 // another writer has finished first, keeps its place in the queue and its cases.
 func (s *Store) FinishWrites(ctx context.Context, permit string, batch []Finished) error {
-	err := s.transact(ctx, func(tx *sqlx.Tx) error {
+	err := s.Update(ctx, func(tx Tx) error {
 		current, err := lockUnchanged(ctx, tx, batch)
 		if err != nil {
 			return err
@@ -125,7 +120,7 @@ func (s *Store) FinishWrites(ctx context.Context, permit string, batch []Finishe
 }
 
 // lockUnchanged returns those whose row in the queue still has the ticket that it was read with.
-func lockUnchanged(ctx context.Context, tx *sqlx.Tx, batch []Finished) ([]Finished, error) {
+func lockUnchanged(ctx context.Context, tx Tx, batch []Finished) ([]Finished, error) {
 	var rows postgres.Columns
 	byID := make(map[intermediate.ID]Finished, len(batch))
 	for _, f := range batch {
@@ -133,7 +128,7 @@ func lockUnchanged(ctx context.Context, tx *sqlx.Tx, batch []Finished) ([]Finish
 		byID[f.Write.ID] = f
 	}
 	var ids []intermediate.ID
-	err := rows.Select(ctx, tx, &ids, `
+	err := rows.Select(ctx, tx.db, &ids, `
 		SELECT person FROM cerebrum_queue q
 		JOIN unnest($1::bigint[], $2::bigint[]) AS w (person, ticket) USING (person, ticket)
 		WHERE q.person = ANY ($1) ORDER BY person FOR UPDATE OF q`)
@@ -144,7 +139,7 @@ func lockUnchanged(ctx context.Context, tx *sqlx.Tx, batch []Finished) ([]Finish
 	return current, err
 }
 
-func saveStandings(ctx context.Context, tx *sqlx.Tx, batch []Finished) error {
+func saveStandings(ctx context.Context, tx Tx, batch []Finished) error {
 	var rows postgres.Columns
 	for _, f := range batch {
 		stored := f.Write.Enrolment
@@ -153,14 +148,14 @@ func saveStandings(ctx context.Context, tx *sqlx.Tx, batch []Finished) error {
 			rows.Add(f.Write.ID, f.Entity, f.Deceased)
 		}
 	}
-	return rows.Exec(ctx, tx, `
+	return rows.Exec(ctx, tx.db, `
 		UPDATE enrolments e SET entity_id = w.entity_id, deceased = w.deceased,
 			maintained_since = coalesce(maintained_since, CASE WHEN w.entity_id <> 0 THEN now() END)
 		FROM unnest($1::bigint[], $2::bigint[], $3::bool[]) AS w (person, entity_id, deceased)
 		WHERE e.person = ANY ($1) AND e.person = w.person`)
 }
 
-func dequeue(ctx context.Context, tx *sqlx.Tx, permit string, batch []Finished) error {
+func dequeue(ctx context.Context, tx Tx, permit string, batch []Finished) error {
 	var done, declined, undone, retried postgres.Columns
 	var cases caseChanges
 	for _, f := range batch {
@@ -180,21 +175,22 @@ func dequeue(ctx context.Context, tx *sqlx.Tx, permit string, batch []Finished) 
 		}
 	}
 
-	if err := done.Exec(ctx, tx, `DELETE FROM cerebrum_queue WHERE person = ANY ($1::bigint[])`); err != nil {
+	if err := done.Exec(ctx, tx.db, `DELETE FROM cerebrum_queue WHERE person = ANY ($1::bigint[])`); err != nil {
 		return err
 	}
-	if err := undone.Exec(ctx, tx, `DELETE FROM enrolments WHERE person = ANY ($1::bigint[])`); err != nil {
+	if err := undone.Exec(ctx, tx.db, `DELETE FROM enrolments WHERE person = ANY ($1::bigint[])`); err != nil {
 		return err
 	}
-	err := declined.Exec(ctx, tx, `
+	err := declined.Exec(ctx, tx.db, `
 		UPDATE cerebrum_queue SET declined_by = declined_by || $2::text, has_case = false
 		WHERE person = ANY ($1::bigint[])`, permit)
 	if err != nil {
 		return err
 	}
 	// The new ticket shuts out another writer's batch that was read before this one finished.
-	err = retried.Exec(ctx, tx, `
-		UPDATE cerebrum_queue q SET has_case = true, ticket = nextval('tickets'), due_at = now() + make_interval(secs => wait)
+	err = retried.Exec(ctx, tx.db, `
+		UPDATE cerebrum_queue q SET
+			has_case = true, ticket = nextval('tickets'), due_at = now() + make_interval(secs => wait)
 		FROM unnest($1::bigint[], $2::float8[]) AS r (person, wait) WHERE q.person = ANY ($1) AND q.person = r.person`)
 	if err != nil {
 		return err

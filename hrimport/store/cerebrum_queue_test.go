@@ -14,7 +14,7 @@ const permit = "all"
 
 func (f *fixture) queue(ids ...intermediate.ID) []store.Write {
 	f.t.Helper()
-	Must(f.store.QueueWrites(f.t.Context(), ids, 0))(f.t)
+	Check(f.t, f.store.QueueWrites(f.t.Context(), ids, 0))
 	return f.due()
 }
 

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 
 	"dfoimport/intermediate"
@@ -29,38 +28,39 @@ type CutoverUnit struct {
 }
 
 // CutoverUnits returns the units that a cutover has touched.
-func (s *Store) CutoverUnits(ctx context.Context) ([]CutoverUnit, error) {
-	return selectAll[CutoverUnit](ctx, s.db, `SELECT prefix, state, after_days FROM cutover_units ORDER BY prefix`)
+func (q queries) CutoverUnits(ctx context.Context) ([]CutoverUnit, error) {
+	return list[CutoverUnit](ctx, q, "read the cutover's units",
+		`SELECT prefix, state, after_days FROM cutover_units ORDER BY prefix`)
 }
 
 // ChangeCutoverUnits replaces the units by what change makes of them.
-func (s *Store) ChangeCutoverUnits(ctx context.Context, change func([]CutoverUnit) []CutoverUnit) error {
-	return s.transact(ctx, func(tx *sqlx.Tx) error {
-		if _, err := tx.ExecContext(ctx, `LOCK cutover_units IN EXCLUSIVE MODE`); err != nil {
-			return err
-		}
-		units, err := selectAll[CutoverUnit](ctx, tx, `DELETE FROM cutover_units RETURNING prefix, state, after_days`)
-		if err != nil {
-			return err
-		}
-		var rows postgres.Columns
-		for _, unit := range change(units) {
-			rows.Add(unit.Prefix, unit.State, unit.AfterDays)
-		}
-		return rows.Exec(ctx, tx, `INSERT INTO cutover_units SELECT * FROM unnest($1::text[], $2::text[], $3::int[])`)
-	})
+func (t Tx) ChangeCutoverUnits(ctx context.Context, change func([]CutoverUnit) []CutoverUnit) error {
+	if err := t.exec(ctx, "lock the cutover's units", `LOCK cutover_units IN EXCLUSIVE MODE`); err != nil {
+		return err
+	}
+	units, err := list[CutoverUnit](ctx, t.queries, "read the cutover's units",
+		`DELETE FROM cutover_units RETURNING prefix, state, after_days`)
+	if err != nil {
+		return err
+	}
+	var rows postgres.Columns
+	for _, unit := range change(units) {
+		rows.Add(unit.Prefix, unit.State, unit.AfterDays)
+	}
+	return failed("save the cutover's units", rows.Exec(ctx, t.db,
+		`INSERT INTO cutover_units SELECT * FROM unnest($1::text[], $2::text[], $3::int[])`))
 }
 
 // HasCutOver reports whether any unit or person under the prefixes has been enrolled.
-func (s *Store) HasCutOver(ctx context.Context, prefixes []string) (found bool, err error) {
-	err = s.db.GetContext(ctx, &found, `
-		SELECT EXISTS (SELECT FROM unnest($1::text[]) AS wanted
-		               WHERE EXISTS (SELECT FROM cutover_units WHERE starts_with(prefix, wanted) OR starts_with(wanted, prefix))
-		                  OR EXISTS (SELECT FROM enrolments WHERE starts_with(unit, wanted)))`, pq.Array(prefixes))
-	return found, err
+func (q queries) HasCutOver(ctx context.Context, prefixes []string) (bool, error) {
+	return get[bool](ctx, q, "look for enrolled units", `
+		SELECT EXISTS (
+			SELECT FROM unnest($1::text[]) AS wanted
+			WHERE EXISTS (SELECT FROM cutover_units WHERE starts_with(prefix, wanted) OR starts_with(wanted, prefix))
+			   OR EXISTS (SELECT FROM enrolments WHERE starts_with(unit, wanted)))`, pq.Array(prefixes))
 }
 
 // EnrolledIDs returns those whom we maintain in Cerebrum, in order.
-func (s *Store) EnrolledIDs(ctx context.Context) ([]intermediate.ID, error) {
-	return selectAll[intermediate.ID](ctx, s.db, `SELECT person FROM enrolments ORDER BY 1`)
+func (q queries) EnrolledIDs(ctx context.Context) ([]intermediate.ID, error) {
+	return list[intermediate.ID](ctx, q, "read who is enrolled", `SELECT person FROM enrolments ORDER BY 1`)
 }

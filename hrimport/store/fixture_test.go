@@ -4,7 +4,6 @@ import (
 	"os"
 	"testing"
 
-	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/store"
 	. "dfoimport/internal/testenv"
 )
@@ -21,8 +20,8 @@ func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
 	f := &fixture{t: t, url: Database(t)}
-	f.store = Must(store.Open(f.url, Must(dfotest.Profile("college"))(t), 0))(t)
+	f.store = Must(store.Open(f.url))(t)
 	t.Cleanup(f.store.Close)
-	Check(t, f.store.Prepare(t.Context(), true))
+	Check(t, f.store.Prepare(t.Context(), store.Preparation{Institution: "university"}))
 	return f
 }

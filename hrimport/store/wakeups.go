@@ -4,107 +4,85 @@ import (
 	"context"
 	"time"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 
 	"dfoimport/dfo"
 	"dfoimport/intermediate"
-	"dfoimport/internal/message"
-	"dfoimport/internal/metrics"
 	"dfoimport/internal/postgres"
 )
 
-// returnAllowance is how long after nbf we wait for the scheduler, before PostgreSQL makes a time due itself.
-const returnAllowance = 20 * time.Second
-
-type dueTimes struct{ rows postgres.Columns }
-
-// add plans a time. With publish, a wake-up for it goes to the outbox, unless it was planned already.
-func (d *dueTimes) add(subject dfo.Subject, at time.Time, allowance time.Duration, publish bool) {
-	d.rows.Add(subject.Kind, subject.ID, at, at.Add(allowance), publish)
+// DueTime is a time at which a subject is to be fetched.
+type DueTime struct {
+	Subject dfo.Subject
+	At      time.Time
+	// Allowance is how long after At we wait for its message, before FireOverdue makes it work.
+	Allowance time.Duration
+	// Publish puts a wake-up for it in the outbox, unless it was planned already.
+	Publish bool
 }
 
-func (d *dueTimes) plan(ctx context.Context, tx *sqlx.Tx) error {
-	return d.rows.Exec(ctx, tx, `
+// PlanDueTimes stores due times. Of two for one subject and time, the shorter allowance holds.
+func (q queries) PlanDueTimes(ctx context.Context, times []DueTime) error {
+	var rows postgres.Columns
+	for _, due := range times {
+		rows.Add(due.Subject.Kind, due.Subject.ID, due.At, due.At.Add(due.Allowance), due.Publish)
+	}
+	return failed("plan wake-ups", rows.Exec(ctx, q.db, `
 		WITH wanted AS (
 			SELECT kind, subject, due_at, min(fallback_at) AS fallback_at, bool_and(publish) AS publish
-			FROM unnest($1::text[], $2::bigint[], $3::timestamptz[], $4::timestamptz[], $5::bool[]) AS t (kind, subject, due_at, fallback_at, publish)
+			FROM unnest($1::text[], $2::bigint[], $3::timestamptz[], $4::timestamptz[], $5::bool[])
+			     AS t (kind, subject, due_at, fallback_at, publish)
 			GROUP BY 1, 2, 3
 		), planned AS (
 			INSERT INTO wakeups AS u (kind, subject, due_at, fallback_at)
 			SELECT kind, subject, due_at, fallback_at FROM wanted t
-			WHERE NOT EXISTS (SELECT FROM wakeups WHERE (kind, subject, due_at) = (t.kind, t.subject, t.due_at) AND fallback_at <= t.fallback_at)
+			WHERE NOT EXISTS (
+				SELECT FROM wakeups
+				WHERE (kind, subject, due_at) = (t.kind, t.subject, t.due_at) AND fallback_at <= t.fallback_at)
 			ORDER BY 1, 2, 3
-			ON CONFLICT (kind, subject, due_at) DO UPDATE SET fallback_at = excluded.fallback_at WHERE excluded.fallback_at < u.fallback_at
+			ON CONFLICT (kind, subject, due_at) DO UPDATE SET fallback_at = excluded.fallback_at
+			WHERE excluded.fallback_at < u.fallback_at
 			RETURNING kind, subject, due_at
 		)
 		INSERT INTO outbox (kind, subject, due_at)
-		SELECT kind, subject, due_at FROM planned JOIN wanted USING (kind, subject, due_at) WHERE publish`)
+		SELECT kind, subject, due_at FROM planned JOIN wanted USING (kind, subject, due_at) WHERE publish`))
 }
 
-// markReturned takes the columns kind, subject and due time.
-func markReturned(ctx context.Context, tx *sqlx.Tx, returned *postgres.Columns) error {
-	return returned.Exec(ctx, tx, `
+// MarkReturned notes that the messages for some due times have come, so that FireOverdue leaves them alone.
+func (q queries) MarkReturned(ctx context.Context, times []DueTime) error {
+	var rows postgres.Columns
+	for _, due := range times {
+		rows.Add(due.Subject.Kind, due.Subject.ID, due.At)
+	}
+	return failed("mark wake-ups as returned", rows.Exec(ctx, q.db, `
 		UPDATE wakeups SET fired_at = now() WHERE ctid = ANY (ARRAY(
 			SELECT u.ctid FROM wakeups u
-			JOIN unnest($1::text[], $2::bigint[], $3::timestamptz[]) AS r (kind, subject, due_at) USING (kind, subject, due_at)
-			WHERE fired_at IS NULL FOR UPDATE OF u SKIP LOCKED))`)
+			JOIN unnest($1::text[], $2::bigint[], $3::timestamptz[]) AS r (kind, subject, due_at)
+			USING (kind, subject, due_at)
+			WHERE fired_at IS NULL FOR UPDATE OF u SKIP LOCKED))`))
 }
 
 // deleteDueTimes takes the columns of finish.
-func deleteDueTimes(ctx context.Context, tx *sqlx.Tx, done *postgres.Columns) error {
-	return done.Exec(ctx, tx, `
+func (t Tx) deleteDueTimes(ctx context.Context, done *postgres.Columns) error {
+	return failed("delete wake-ups", done.Exec(ctx, t.db, `
 		DELETE FROM wakeups WHERE (kind, subject, due_at) IN (
 			SELECT kind, subject, due_at FROM wakeups u
-			JOIN unnest($1::text[], $2::bigint[], $3::bigint[], $4::timestamptz[]) AS d (kind, subject, ticket, drawn) USING (kind, subject)
-			WHERE due_at <= drawn ORDER BY 1, 2, 3 FOR UPDATE OF u)`)
+			JOIN unnest($1::text[], $2::bigint[], $3::bigint[], $4::timestamptz[]) AS d (kind, subject, ticket, drawn)
+			USING (kind, subject)
+			WHERE due_at <= drawn ORDER BY 1, 2, 3 FOR UPDATE OF u)`))
 }
 
-// FireOverdue turns into work the due times whose message came back early, or has not come back.
-func (s *Store) FireOverdue(ctx context.Context) error {
-	const batch = 2000
-	for {
-		lateness, err := selectAll[float64](ctx, s.db, `
-			WITH fired AS (
-				UPDATE wakeups SET fired_at = now() WHERE ctid = ANY (ARRAY(
-					SELECT ctid FROM wakeups WHERE fired_at IS NULL AND fallback_at <= now() LIMIT $1 FOR UPDATE SKIP LOCKED))
-				RETURNING kind, subject, due_at
-			), requests AS (
-				SELECT kind, subject, nextval('tickets') AS ticket, false AS urgent, 'wake-up' AS cause FROM fired
-			), merged AS (`+mergeRequests+`)
-			SELECT extract(epoch FROM now() - due_at) FROM fired`, batch)
-		for _, seconds := range lateness {
-			metrics.Lateness.WithLabelValues("database").Observe(seconds)
-		}
-		if len(lateness) > 0 {
-			s.announceWork()
-		}
-		if len(lateness) < batch {
-			return err
-		}
-	}
-}
-
-// SendOutbox hands up to limit wake-ups to publish, and forgets them once it succeeds. It returns how
-// many it took. Those whose time has passed are dropped, since FireOverdue has them.
-func (s *Store) SendOutbox(ctx context.Context, limit int, publish func([]message.Message) error) (int, error) {
-	var taken []WakeUp
-	err := s.transact(ctx, func(tx *sqlx.Tx) (err error) {
-		taken, err = selectAll[WakeUp](ctx, tx, `
-			DELETE FROM outbox WHERE id = ANY (ARRAY(SELECT id FROM outbox ORDER BY id LIMIT $1 FOR UPDATE SKIP LOCKED))
-			RETURNING kind, subject, due_at, due_at < now() - make_interval(secs => $2) AS fired`, limit, returnAllowance.Seconds())
-		var messages []message.Message
-		for _, wakeUp := range taken {
-			if !wakeUp.Fired {
-				messages = append(messages, wakeUp.WakeUp(wakeUp.DueAt))
-			}
-		}
-		if len(messages) == 0 {
-			return err
-		}
-		return publish(messages)
-	})
-	return len(taken), err
+// FireOverdue turns into work up to limit due times whose allowance had run out at now. It returns those times.
+func (q queries) FireOverdue(ctx context.Context, now time.Time, limit int) ([]time.Time, error) {
+	return list[time.Time](ctx, q, "make wake-ups due", `
+		WITH fired AS (
+			UPDATE wakeups SET fired_at = $1 WHERE ctid = ANY (ARRAY(
+				SELECT ctid FROM wakeups WHERE fired_at IS NULL AND fallback_at <= $1 LIMIT $2 FOR UPDATE SKIP LOCKED))
+			RETURNING kind, subject, due_at
+		), requests AS (
+			SELECT kind, subject, nextval('tickets') AS ticket, false AS urgent, 'wake-up' AS cause FROM fired
+		), merged AS (`+mergeRequests+`)
+		SELECT due_at FROM fired`, now, limit)
 }
 
 // WakeUp is a planned time.
@@ -115,21 +93,45 @@ type WakeUp struct {
 	Fired bool `db:"fired" json:"fired"`
 }
 
-// WakeUps returns what is planned, soonest first. No ids, or a zero time, select all.
-func (s *Store) WakeUps(ctx context.Context, ids []intermediate.ID, until time.Time, limit int) ([]WakeUp, error) {
-	return selectAll[WakeUp](ctx, s.db, `
-		SELECT kind, subject, due_at, fired_at IS NOT NULL AS fired FROM wakeups
-		WHERE kind IN ('dfo:ansatte', 'dfo:stillinger', 'dfo:organisasjoner')
-		  AND ($1::bigint[] IS NULL OR subject = ANY ($1)) AND ($2::timestamptz IS NULL OR due_at < $2)
-		ORDER BY due_at, kind, subject LIMIT $3`, pq.Array(ids), nullTime(until), limit)
+// TakeOutbox removes up to limit wake-ups from the outbox, oldest first.
+func (t Tx) TakeOutbox(ctx context.Context, limit int) ([]WakeUp, error) {
+	return list[WakeUp](ctx, t.queries, "take from the outbox", `
+		DELETE FROM outbox WHERE id = ANY (ARRAY(SELECT id FROM outbox ORDER BY id LIMIT $1 FOR UPDATE SKIP LOCKED))
+		RETURNING kind, subject, due_at`, limit)
 }
 
-// Stale returns people whose record has a change behind it, and whose wake-up has failed for 24 hours.
-// While the import is paused, every fetch counts as failing.
-func (s *Store) Stale(ctx context.Context, paused bool) ([]intermediate.ID, error) {
-	return selectAll[intermediate.ID](ctx, s.db, `
-		SELECT DISTINCT id FROM wakeups JOIN people ON id = subject
-		WHERE kind = 'dfo:ansatte' AND fired_at < now() - interval '24 hours'
-		  AND next_change <= (now() AT TIME ZONE 'Europe/Oslo')::date
-		  AND ($1 OR EXISTS (SELECT FROM work w WHERE (w.kind, w.subject) = ('dfo:ansatte', id) AND failing_since IS NOT NULL))`, paused)
+// WakeUpFilter selects planned times. A zero field selects all.
+type WakeUpFilter struct {
+	// IDs are employees or positions.
+	IDs   []intermediate.ID
+	Until time.Time
+	Limit int
+}
+
+// WakeUps returns what is planned, soonest first.
+func (q queries) WakeUps(ctx context.Context, filter WakeUpFilter) ([]WakeUp, error) {
+	var c conditions
+	c.add(true, "kind = ANY (?)", pq.Array(dfo.Kinds)) // So that the primary key can find a subject.
+	c.add(len(filter.IDs) > 0, "subject = ANY (?)", pq.Array(filter.IDs))
+	c.add(!filter.Until.IsZero(), "due_at < ?", filter.Until)
+	return list[WakeUp](ctx, q, "read wake-ups", `
+		SELECT kind, subject, due_at, fired_at IS NOT NULL AS fired FROM wakeups`+c.where()+`
+		ORDER BY due_at, kind, subject`+limitClause(filter.Limit), c.parameters...)
+}
+
+// Overdue is a person whose record has a change behind it, and whose wake-up has not been fetched.
+type Overdue struct {
+	ID        intermediate.ID
+	IsFailing bool `db:"is_failing"`
+}
+
+// OverduePeople returns those whose wake-up became work before a time.
+func (q queries) OverduePeople(ctx context.Context, firedBefore time.Time) ([]Overdue, error) {
+	return list[Overdue](ctx, q, "find overdue wake-ups", `
+		SELECT DISTINCT id, EXISTS (
+			SELECT FROM work w WHERE (w.kind, w.subject) = ('dfo:ansatte', id) AND failing_since IS NOT NULL
+		) AS is_failing
+		FROM wakeups JOIN people ON id = subject
+		WHERE kind = 'dfo:ansatte' AND fired_at < $1 AND next_change <= (now() AT TIME ZONE 'Europe/Oslo')::date`,
+		firedBefore)
 }

@@ -3,13 +3,11 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/lib/pq"
 
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
-	"dfoimport/internal/postgres"
 )
 
 // ErrNoRecord is the Err of a Write for an id that has no record.
@@ -70,7 +68,7 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 		Ticket                int64
 	}
 	// The lateral joins keep the planner to the indexes, also while its statistics are behind.
-	rows, err := postgres.Select[row](ctx, s.db, `
+	rows, err := list[row](ctx, s.queries, "read records for Cerebrum", `
 		SELECT wanted.id, record, source, trail, coalesce(ticket, 0) AS ticket,
 		       e.person IS NOT NULL AS enrolled, coalesce(unit, '') AS unit,
 		       coalesce(entity_id, 0) AS entity_id, coalesce(deceased, false) AS deceased,
@@ -82,7 +80,7 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 		LEFT JOIN LATERAL (SELECT * FROM cerebrum_queue WHERE person = wanted.id LIMIT 1) q ON true
 		ORDER BY wanted.id`, parameters...)
 	if err != nil {
-		return nil, fmt.Errorf("read records for Cerebrum: %w", err)
+		return nil, err
 	}
 
 	writes := make([]Write, len(rows))

@@ -173,6 +173,3 @@ func (d *Date) Scan(value any) error {
 	}
 	return nil
 }
-
-// Clock writes an instant as Oslo's clocks show it.
-func Clock(t time.Time) string { return t.In(Oslo).Format(time.DateTime) }

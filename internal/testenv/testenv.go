@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
+	"go.uber.org/goleak"
 
 	"dfoimport/internal/broker"
 	"dfoimport/internal/postgres"
@@ -34,7 +35,7 @@ var (
 	sharedRabbitMQ = shared(func(ctx context.Context) (*servers.Server, error) { return servers.StartRabbitMQ(ctx) })
 )
 
-// Run is the body of a TestMain. It removes the servers afterwards, on Ctrl-C too.
+// Run is the body of a TestMain. It removes the servers afterwards, on Ctrl-C too, and fails if a goroutine is left.
 func Run(m *testing.M) int {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	interrupted := make(chan os.Signal, 1)
@@ -44,8 +45,14 @@ func Run(m *testing.M) int {
 		removeAll()
 		os.Exit(130)
 	}()
-	defer removeAll()
-	return m.Run()
+	ours := goleak.IgnoreCurrent()
+	status := m.Run()
+	removeAll()
+	if err := goleak.Find(ours); err != nil && status == 0 {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return status
 }
 
 func removeAll() {

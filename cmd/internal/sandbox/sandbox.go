@@ -19,7 +19,7 @@ import (
 
 	"dfoimport/deploy"
 	"dfoimport/dfo/dfosim"
-	"dfoimport/hrimport/store"
+	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
 	"dfoimport/internal/broker"
 	"dfoimport/internal/message"
@@ -140,7 +140,7 @@ func (s *Sandbox) Run(ctx context.Context, args ...string) (string, error) {
 }
 
 // Status runs the status command.
-func (s *Sandbox) Status(ctx context.Context) (status store.Status, err error) {
+func (s *Sandbox) Status(ctx context.Context) (status ops.Status, err error) {
 	output, err := s.Run(ctx, "status", "--json")
 	if err == nil {
 		err = json.Unmarshal([]byte(output), &status)

@@ -14,25 +14,25 @@ func conflict(why hrimport.Case) Decision {
 
 // Unreadable is the decision for an employee whose stored data cannot be read.
 func Unreadable(id intermediate.ID, err error) Decision {
-	return conflict(hrimport.Case{Cause: hrimport.UnreadableRecord, Subject: id.String(), Detail: err.Error()})
+	return conflict(hrimport.Case{Cause: UnreadableRecord, Subject: id.String(), Detail: err.Error()})
 }
 
 func (p Planner) doubt(e Employee, link string, person int64) hrimport.Case {
-	open := p.question(hrimport.MayBeSomeoneElse, e, []int64{person})
+	open := p.question(MayBeSomeoneElse, e, []int64{person})
 	open.Detail += ", and " + link
 	return open
 }
 
 func (p Planner) idsConflict(e Employee, persons []int64) hrimport.Case {
-	return p.question(hrimport.IDsConflict, e, persons)
+	return p.question(IDsConflict, e, persons)
 }
 
 func (p Planner) possibleDuplicate(e Employee, candidates []int64) hrimport.Case {
-	return p.question(hrimport.MayExistAlready, e, candidates)
+	return p.question(MayExistAlready, e, candidates)
 }
 
 func (p Planner) twoNumbers(e Employee, person *Person) hrimport.Case {
-	open := p.question(hrimport.TwoEmployeeNumbers, e, []int64{person.ID})
+	open := p.question(TwoEmployeeNumbers, e, []int64{person.ID})
 	open.Subject = person.Number()
 	return open
 }

@@ -87,7 +87,7 @@ func (p Planner) decideForHolder(e Employee, holder *Person) Decision {
 		return p.takeNumberFrom(e, holder)
 	}
 	if others := p.Directory.noLongerRuledOut(e, holder); len(others) > 0 {
-		return p.block(e, holder, history, p.question(hrimport.AnswerWithdrawn, e, append(others, holder.ID)))
+		return p.block(e, holder, history, p.question(AnswerWithdrawn, e, append(others, holder.ID)))
 	}
 	if holder.Identity().ContradictsSharedNumber(e.Record.Identity()) {
 		return p.block(e, holder, history, p.doubt(e, "has this employee number", holder.ID))
@@ -131,7 +131,7 @@ func (p Planner) decideForNewcomer(e Employee) Decision {
 	}
 
 	if lacking := e.Record.LacksForCreation(); lacking != "" {
-		return conflict(hrimport.Case{Cause: hrimport.CannotCreate, Subject: e.Record.ID.String(), Detail: "no " + lacking})
+		return conflict(hrimport.Case{Cause: CannotCreate, Subject: e.Record.ID.String(), Detail: "no " + lacking})
 	}
 	if candidates := p.Directory.candidates(e); len(candidates) > 0 {
 		return conflict(p.possibleDuplicate(e, candidates))

@@ -145,11 +145,11 @@ func (s *Site) affiliationsOf(record *intermediate.Record) (writable []Affiliati
 	for _, a := range record.ActiveAffiliations() {
 		place := Place{s.Units.find(a.OrgUnit, a.Stedkode), a.Type}
 		if place.Unit == 0 {
-			why := hrimport.Case{Cause: hrimport.MissingUnit, Subject: string(a.Stedkode)}
+			why := hrimport.Case{Cause: MissingUnit, Subject: string(a.Stedkode)}
 			unwritable = append(unwritable, unwritableAffiliation{a.Type, why})
 		}
 		if !s.Roles[a.Role] {
-			why := hrimport.Case{Cause: hrimport.MissingCode, Subject: a.Role.String()}
+			why := hrimport.Case{Cause: MissingCode, Subject: a.Role.String()}
 			unwritable = append(unwritable, unwritableAffiliation{a.Type, why})
 		}
 		// Two stedkoder can be one unit in Cerebrum. The first wins.
@@ -207,7 +207,7 @@ func (p Planner) lead(wanted target, record *intermediate.Record, person *Person
 		wanted.values.copyFrom(person.values(), p.Site.isLeadership)
 		// An affiliation there opens the same case.
 		if !slices.ContainsFunc(record.ActiveAffiliations(), isThere) {
-			cases = append(cases, hrimport.Case{Cause: hrimport.MissingUnit, Subject: string(stedkode)})
+			cases = append(cases, hrimport.Case{Cause: MissingUnit, Subject: string(stedkode)})
 		}
 	}
 	return cases
@@ -264,7 +264,7 @@ func (p Planner) spareOthersIDs(wanted target, e Employee, person *Person) []hri
 		delete(wanted.ids, kind)
 		if e.Record.Active {
 			detail := fmt.Sprintf("person %d has it", holders[other])
-			cases = append(cases, hrimport.Case{Cause: hrimport.IDTaken, Subject: kind, Detail: detail})
+			cases = append(cases, hrimport.Case{Cause: IDTaken, Subject: kind, Detail: detail})
 		}
 	}
 	return cases

@@ -1,0 +1,120 @@
+package plan
+
+import (
+	"strings"
+
+	"dfoimport/hrimport"
+)
+
+// The causes of cases in Cerebrum.
+const (
+	IDsConflict        hrimport.Cause = "cerebrum-ids-conflict"
+	TwoEmployeeNumbers hrimport.Cause = "cerebrum-two-employee-numbers"
+	MayBeSomeoneElse   hrimport.Cause = "cerebrum-may-be-someone-else"
+	AnswerWithdrawn    hrimport.Cause = "cerebrum-answer-withdrawn"
+	MayExistAlready    hrimport.Cause = "cerebrum-may-exist-already"
+	UnreadableRecord   hrimport.Cause = "cerebrum-unreadable-record"
+	PersonLocked       hrimport.Cause = "cerebrum-person-locked"
+	MailTaskOverdue    hrimport.Cause = "cerebrum-mail-task-overdue"
+	CannotCreate       hrimport.Cause = "cerebrum-cannot-create"
+	WriteRefused       hrimport.Cause = "cerebrum-write-refused"
+	MissingUnit        hrimport.Cause = "cerebrum-missing-unit"
+	IDTaken            hrimport.Cause = "cerebrum-id-taken"
+	MissingCode        hrimport.Cause = "cerebrum-missing-code"
+	MailAddress        hrimport.Cause = "cerebrum-mail-address"
+	Leftover           hrimport.Cause = "cerebrum-leftover"
+)
+
+// IsCause reports whether a cause is one of these.
+func IsCause(cause hrimport.Cause) bool { return strings.HasPrefix(string(cause), "cerebrum-") }
+
+// Advices has the causes, worst first.
+var Advices = []hrimport.Advice{{
+	Cause:          UnreadableRecord,
+	Meaning:        "What we have stored about the employee cannot be read, so nothing is written.",
+	Whose:          hrimport.Operator,
+	Remedy:         "Close the case if DFØ does not know the number. Otherwise fetch the employee afresh.",
+	Verb:           hrimport.Fetch,
+	IsClosedByHand: true,
+}, {
+	Cause:   MayBeSomeoneElse,
+	Meaning: "The person in Cerebrum who has the employee's id looks like someone else, so nothing is written.",
+	Whose:   hrimport.Operator,
+	Remedy:  "If the id is wrong, have HR correct it. Otherwise find out who this is, and say so.",
+	Verb:    hrimport.AnswerCase,
+}, {
+	Cause:   MayExistAlready,
+	Meaning: "Cerebrum has someone with this birth date and nearly this name, so the employee is not created.",
+	Whose:   hrimport.Operator,
+	Remedy:  "Find out whether it is the same person, and say so.",
+	Verb:    hrimport.AnswerCase,
+}, {
+	Cause:   AnswerWithdrawn,
+	Meaning: "The answer that told these persons apart is withdrawn, so nothing is written.",
+	Whose:   hrimport.Operator,
+	Remedy:  "Say which of them the employee is.",
+	Verb:    hrimport.AnswerCase,
+}, {
+	Cause:   IDsConflict,
+	Meaning: "The employee's ids point to more than one person in Cerebrum, so nothing is written.",
+	Whose:   hrimport.Cerebrum,
+	Remedy:  "Join the persons, or correct the wrong id. To go on meanwhile, say who the employee is.",
+	Verb:    hrimport.AnswerCase,
+}, {
+	Cause:   TwoEmployeeNumbers,
+	Meaning: "The person in Cerebrum already has another employee number that is active.",
+	Whose:   hrimport.HR,
+	Remedy:  "End one of the employments in DFØ, or correct the national id. If they are two people, say so.",
+	Verb:    hrimport.AnswerCase,
+}, {
+	Cause:   CannotCreate,
+	Meaning: "A new person needs a birth date, and a national id or passport.",
+	Whose:   hrimport.HR,
+	Remedy:  "Enter what is missing in DFØ.",
+}, {
+	Cause:   WriteRefused,
+	Meaning: "Cerebrum's database refused this person's rows.",
+	Whose:   hrimport.Cerebrum,
+	Remedy:  "Look at the constraint that the detail names. The write is retried by itself.",
+}, {
+	Cause: MissingUnit,
+	Meaning: "Cerebrum lacks this unit. " +
+		"Until it is there, its people keep the affiliations of that type that they have.",
+	Whose:  hrimport.Cerebrum,
+	Remedy: "Run Cerebrum's own Orgreg import. The write is retried by itself.",
+}, {
+	Cause:   MissingCode,
+	Meaning: "Cerebrum lacks this affiliation status, so its people keep the affiliations of that type that they have.",
+	Whose:   hrimport.Cerebrum,
+	Remedy:  "Add the code to Cerebrum, or correct the profile.",
+}, {
+	Cause:   PersonLocked,
+	Meaning: "Another job in Cerebrum holds a lock on this person's rows.",
+	Whose:   hrimport.Cerebrum,
+	Remedy:  "Nothing, unless it lasts: then end that job's transaction. The write is retried by itself.",
+}, {
+	Cause:   IDTaken,
+	Meaning: "Another person in Cerebrum holds one of the employee's ids, so that id is not written.",
+	Whose:   hrimport.Cerebrum,
+	Remedy:  "Remove the id from the wrong person, or have HR correct it.",
+}, {
+	Cause:   Leftover,
+	Meaning: "A SAP affiliation in a retired unit is still live.",
+	Whose:   hrimport.Cerebrum,
+	Remedy: "One that is replaced ends by itself. " +
+		"For any other, register the person in DFØ or the guest system if they are to stay, and end it.",
+}, {
+	Cause:   MailTaskOverdue,
+	Meaning: "A task to recompute an account's mail addresses has waited in Cerebrum for over an hour.",
+	Whose:   hrimport.Cerebrum,
+	Remedy: "See that job_runner runs update_mail_addresses.py, and read its log. " +
+		"For one account, run `email update` in bofh.",
+}, {
+	Cause:   MailAddress,
+	Meaning: "A name or account type changed for an account with a mailbox, and we cannot queue tasks in Cerebrum.",
+	Whose:   hrimport.Cerebrum,
+	Remedy: "The manual's page on Cerebrum says how to have this done by itself. " +
+		"Until then, run `email update` for the account in bofh, and close the case.",
+	Verb:           hrimport.CloseCase,
+	IsClosedByHand: true,
+}}

@@ -1,0 +1,28 @@
+package importer
+
+import (
+	"context"
+
+	"dfoimport/dfo"
+	"dfoimport/hrimport/store"
+)
+
+// These let the tests stop a run between two commits.
+
+func (im *Importer) DeferRemoval(ctx context.Context, ticket store.Ticket) ([]Result, error) {
+	committer := im.newCommitter()
+	committer.losses = deferLosses
+	return committer.commit(ctx, []update{{id: 1, ticket: ticket, source: &dfo.Snapshot{}}})
+}
+
+func (im *Importer) CommitRemoval(ctx context.Context, ticket store.Ticket) ([]Result, error) {
+	return im.newCommitter().commit(ctx, []update{{id: 1, ticket: ticket, source: &dfo.Snapshot{}}})
+}
+
+func (im *Importer) AdvanceOverdue(ctx context.Context, isOutage bool) error {
+	return (&chores{importer: im, outage: &outage{on: isOutage}}).advanceOverdue(ctx)
+}
+
+func (im *Importer) CommitRemap(ctx context.Context, ticket store.Ticket) ([]Result, error) {
+	return im.newCommitter().commit(ctx, []update{{id: 1, ticket: ticket, remap: true}})
+}

@@ -1,0 +1,258 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"dfoimport/hrimport"
+	"dfoimport/hrimport/store"
+	"dfoimport/intermediate"
+)
+
+// Run describes one import, sync or remap.
+type Run struct {
+	// Cause is stored with each version.
+	Cause string
+	// Operation is audited with each change. The daemon's own runs have none.
+	Operation *store.Operation
+	DryRun    bool
+	// Report, if given, is called for each person, never concurrently.
+	Report func(Result)
+	// Progress, if given, is told how many people are done.
+	Progress func(done, total int)
+}
+
+// running is a Run under way.
+type running struct {
+	Run
+	importer  *Importer
+	committer *committer
+	total     int
+
+	mu       sync.Mutex
+	summary  Summary
+	done     int
+	deferred []update
+}
+
+func (im *Importer) start(run Run, losses lossPolicy) *running {
+	committer := im.newCommitter()
+	committer.losses = losses
+	committer.dryRun = run.DryRun
+	committer.operation = run.Operation
+	return &running{Run: run, importer: im, committer: committer, summary: Summary{Outcomes: map[Outcome]int{}}}
+}
+
+// ImportRequest names the employees to fetch now.
+type ImportRequest struct {
+	Run
+	IDs []intermediate.ID
+	// Release lets their held losses pass.
+	Release bool
+}
+
+// Import fetches employees, and commits them.
+func (im *Importer) Import(ctx context.Context, request ImportRequest) (Summary, error) {
+	r := im.start(request.Run, countLosses)
+	if request.Release {
+		r.committer.losses = releaseLosses
+	}
+	// Someone who has just mended a unit in Orgreg expects the import to see it.
+	if err := r.refreshUnits(ctx, checkList); err != nil {
+		return r.summary, err
+	}
+	ids := distinct(request.IDs)
+	r.total = len(ids)
+	if _, err := r.lookUp(ctx, ids); err != nil {
+		return r.summary, err
+	}
+	return r.finish(ctx)
+}
+
+func distinct(ids []intermediate.ID) []intermediate.ID {
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}
+
+// Remap maps everyone's stored source data again, with no call to DFØ.
+func (im *Importer) Remap(ctx context.Context, run Run) (Summary, error) {
+	r := im.start(run, deferLosses)
+	now, err := im.Store.Now(ctx)
+	if err != nil {
+		return r.summary, err
+	}
+	ids, err := im.Store.IDs(ctx, store.PeopleFilter{})
+	if err != nil {
+		return r.summary, err
+	}
+	r.total = len(ids)
+	err = r.commitAll(ctx, ids, func(batch []intermediate.ID) []update {
+		updates := advances(batch, now, run.Cause)
+		for i := range updates {
+			updates[i].remap = true
+		}
+		return updates
+	})
+	if err != nil {
+		return r.summary, err
+	}
+	if err := r.commitDeferred(ctx); err != nil {
+		return r.summary, err
+	}
+	return r.finish(ctx)
+}
+
+// advances returns the updates that bring records to a day without DFØ.
+func advances(ids []intermediate.ID, now time.Time, cause string) []update {
+	updates := make([]update, len(ids))
+	for i, id := range ids {
+		updates[i] = update{id: id, ticket: store.Ticket{Drawn: now}, cause: cause}
+	}
+	return updates
+}
+
+// finish lets whoever ran the command see its cases at once, also if no daemon is running.
+func (r *running) finish(ctx context.Context) (Summary, error) {
+	if r.DryRun {
+		return r.summary, nil
+	}
+	return r.summary, r.importer.Survey(ctx)
+}
+
+// commitAll has two batches under way, so that this process and the database both have work.
+func (r *running) commitAll(ctx context.Context, ids []intermediate.ID, updatesFor func([]intermediate.ID) []update) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(2)
+	for batch := range slices.Chunk(ids, commitBatch) {
+		if groupCtx.Err() != nil {
+			break
+		}
+		updates := updatesFor(batch)
+		group.Go(func() error { return r.commit(groupCtx, updates) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func (r *running) commit(ctx context.Context, updates []update) error {
+	results, err := r.committer.commit(ctx, updates)
+	r.record(results)
+	return err
+}
+
+func (r *running) record(results []Result) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, result := range results {
+		if result.Outcome == deferred {
+			r.deferred = append(r.deferred, result.update)
+			continue
+		}
+		r.done++
+		r.summary.Outcomes[result.Outcome]++
+		if result.LacksExtra {
+			r.summary.NeedSync++
+		}
+		if r.Report != nil {
+			r.Report(result)
+		}
+	}
+	if r.Progress != nil {
+		r.Progress(r.done, r.total)
+	}
+}
+
+// commitDeferred lets all the losses of a run pass, or none. Which fifty of a thousand went through would be chance.
+func (r *running) commitDeferred(ctx context.Context) error {
+	passed, err := r.importer.Store.Passed(ctx, hrimport.BrakeWindow)
+	if err != nil {
+		return err
+	}
+	r.committer.brake.Note(passed)
+	losers := make([]intermediate.ID, len(r.deferred))
+	for i, u := range r.deferred {
+		losers[i] = u.id
+	}
+	r.committer.losses = holdLosses
+	if r.committer.brake.HasRoomFor(losers) {
+		r.committer.losses = countLosses
+	}
+	for batch := range slices.Chunk(r.deferred, commitBatch) {
+		if err := r.commit(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lookUpPatience is well above the daemon's threshold. A run has no probe to tell an outage from a row of
+// broken employees.
+const lookUpPatience = 5 * outageThreshold
+
+var errDFODown = fmt.Errorf("gave up after %d employees failed in a row", lookUpPatience)
+
+// lookUp fetches and commits employees singly. It returns those that DFØ did not answer for, and gives up with
+// errDFODown if DFØ is down.
+func (r *running) lookUp(ctx context.Context, ids []intermediate.ID) ([]intermediate.ID, error) {
+	var unanswered []intermediate.ID
+	for done := 0; done < len(ids); done += commitBatch {
+		batch := ids[done:min(done+commitBatch, len(ids))]
+		updates, fetchErr := r.fetchSingly(ctx, batch)
+		if err := r.commit(ctx, updates); err != nil {
+			return nil, err
+		}
+		for _, id := range batch {
+			if !slices.ContainsFunc(updates, func(u update) bool { return u.id == id }) {
+				unanswered = append(unanswered, id)
+			}
+		}
+		if fetchErr != nil {
+			return append(unanswered, ids[done+len(batch):]...), fetchErr
+		}
+	}
+	return unanswered, nil
+}
+
+// fetchSingly reports those who fail. With an error it still returns those who had been fetched.
+func (r *running) fetchSingly(ctx context.Context, ids []intermediate.ID) ([]update, error) {
+	ticket, err := r.importer.Store.NextTicket(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	var updates []update
+	failedInARow := 0
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(r.importer.DFO.Concurrency())
+	for _, id := range ids {
+		group.Go(func() error {
+			source, err := r.importer.DFO.Fetch(ctx, id, ticket.Today())
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			u := update{id: id, ticket: ticket, source: source, cause: r.Cause}
+			mu.Lock()
+			defer mu.Unlock()
+			if err == nil {
+				updates = append(updates, u)
+				failedInARow = 0
+				return nil
+			}
+			r.record([]Result{failedResult(u, err)})
+			failedInARow++
+			if failedInARow == lookUpPatience {
+				return fmt.Errorf("%w: %w", errDFODown, err)
+			}
+			return nil
+		})
+	}
+	err = group.Wait()
+	return updates, err
+}

@@ -1,0 +1,120 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"dfoimport/hrimport/store"
+	"dfoimport/intermediate"
+)
+
+// SyncRequest describes a sync.
+type SyncRequest struct {
+	Run
+	// AcceptOrgreg takes Orgreg's list even if it looks like an accident.
+	AcceptOrgreg bool
+}
+
+// Sync reconciles every record with DFØ's listings. Absence from a listing proves nothing, so whoever is
+// missing, or has a position that is, is looked up singly. It can be interrupted and run again.
+func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, error) {
+	r := im.start(request.Run, deferLosses)
+	acceptance := checkList
+	if request.AcceptOrgreg {
+		acceptance = acceptList
+	}
+	if err := r.refreshUnits(ctx, acceptance); err != nil {
+		return r.summary, err
+	}
+	missing, err := r.commitListed(ctx)
+	if err != nil {
+		return r.summary, err
+	}
+
+	r.summary.LookedUp = len(missing)
+	unanswered, gaveUp := r.lookUp(ctx, missing)
+	if gaveUp != nil && !errors.Is(gaveUp, errDFODown) {
+		return r.summary, gaveUp
+	}
+	// Look-ups that fail are left to the daemon, and must not keep the other leavers in.
+	if err := r.commitDeferred(ctx); err != nil {
+		return r.summary, err
+	}
+	if err := r.leaveToDaemon(ctx, unanswered); err != nil {
+		return r.summary, err
+	}
+	if gaveUp != nil {
+		return r.summary, gaveUp
+	}
+	if err := r.noteFinished(ctx); err != nil {
+		return r.summary, err
+	}
+	return r.finish(ctx)
+}
+
+// commitListed commits everyone whom the listings describe in full, and returns the others.
+func (r *running) commitListed(ctx context.Context) ([]intermediate.ID, error) {
+	ticket, err := r.importer.Store.NextTicket(ctx)
+	if err != nil {
+		return nil, err
+	}
+	census, err := r.importer.DFO.Census(ctx, ticket.Today())
+	if err != nil {
+		return nil, err
+	}
+	for _, fault := range census.Faults() {
+		slog.Warn("fault in DFØ's listing", "fault", fault)
+	}
+	current, err := r.importer.Store.IDs(ctx, store.PeopleFilter{OnlyCurrent: true})
+	if err != nil {
+		return nil, err
+	}
+	ids := distinct(append(census.IDs(), current...))
+	r.total = len(ids)
+
+	var missing []intermediate.ID
+	err = r.commitAll(ctx, ids, func(batch []intermediate.ID) []update {
+		var updates []update
+		for _, id := range batch {
+			if snapshot, isComplete := census.Snapshot(id); isComplete {
+				updates = append(updates, update{id: id, ticket: ticket, source: snapshot, cause: r.Cause})
+			} else {
+				missing = append(missing, id)
+			}
+		}
+		return updates
+	})
+	return missing, err
+}
+
+func (r *running) leaveToDaemon(ctx context.Context, ids []intermediate.ID) error {
+	if r.DryRun {
+		return nil
+	}
+	return r.importer.Store.AddWork(ctx, store.EmployeeRequests(ids, "retry after "+r.Cause)...)
+}
+
+// noteFinished also queues everyone who is enrolled, so that drift in Cerebrum is mended too.
+func (r *running) noteFinished(ctx context.Context) error {
+	if r.DryRun {
+		return nil
+	}
+	return r.importer.Store.Update(ctx, func(tx store.Tx) error {
+		if err := tx.FinishSync(ctx); err != nil {
+			return err
+		}
+		if err := tx.QueueEnrolled(ctx); err != nil {
+			return err
+		}
+		return r.audit(ctx, tx)
+	})
+}
+
+// audit records a change that is about nobody in particular.
+func (r *running) audit(ctx context.Context, tx store.Tx) error {
+	if r.Operation == nil {
+		return nil
+	}
+	return tx.Audit(ctx, *r.Operation, nil)
+}

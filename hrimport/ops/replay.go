@@ -1,0 +1,195 @@
+package ops
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"dfoimport/dfo"
+	"dfoimport/hrimport"
+	"dfoimport/hrimport/importer"
+	"dfoimport/hrimport/store"
+	"dfoimport/intermediate"
+	"dfoimport/internal/lines"
+	"dfoimport/internal/message"
+)
+
+// File is something to read, with the name that errors call it by.
+type File struct {
+	Name    string
+	Content io.Reader
+}
+
+// ReplayRequest names the messages to run again: those in a file or, without one, those that the filter selects.
+type ReplayRequest struct {
+	Intent
+	Filter JournalFilter
+	File   *File
+}
+
+// Replayed counts what the messages asked for.
+type Replayed struct {
+	Messages int                    `json:"messages"`
+	States   map[hrimport.State]int `json:"states"`
+	// Skipped counts the parts of a file that could not be read. They are not parked: the file still has them.
+	Skipped int `json:"skipped"`
+	// SkippedWhy names the first of them.
+	SkippedWhy []string `json:"skipped_why,omitempty"`
+	// Subjects are what the daemon will fetch.
+	Subjects []dfo.Subject `json:"-"`
+}
+
+// Replay journals messages anew in the actor's name. Those among the originals that are parked count as replayed.
+func (s *Service) Replay(ctx context.Context, actor Actor, request ReplayRequest) (Replayed, error) {
+	r, err := s.startReplay(ctx, actor, request)
+	if err != nil {
+		return Replayed{}, err
+	}
+	if request.File != nil {
+		err = r.fromFile(ctx, *request.File)
+	} else {
+		err = r.fromJournal(ctx, request.Filter)
+	}
+	r.result.Subjects = slices.Collect(maps.Keys(r.subjects))
+	return r.result, err
+}
+
+// PreviewFetches fetches now what a replay would have the daemon fetch, and reports what would change.
+func (s *Service) PreviewFetches(
+	ctx context.Context, actor Actor, subjects []dfo.Subject, request RunRequest,
+) (importer.Summary, error) {
+	if err := actor.require(Operator); err != nil {
+		return importer.Summary{}, err
+	}
+	ids, err := s.Importer.Concerned(ctx, subjects)
+	if err != nil {
+		return importer.Summary{}, err
+	}
+	request.DryRun = true
+	return s.Import(ctx, actor, ImportRequest{RunRequest: request, IDs: ids})
+}
+
+// replay is one that is under way.
+type replay struct {
+	service   *Service
+	actor     Actor
+	dryRun    bool
+	operation store.Operation
+
+	result   Replayed
+	subjects map[dfo.Subject]bool
+}
+
+func (s *Service) startReplay(ctx context.Context, actor Actor, request ReplayRequest) (*replay, error) {
+	if err := actor.require(Operator); err != nil {
+		return nil, err
+	}
+	r := &replay{service: s, actor: actor, dryRun: request.DryRun, subjects: map[dfo.Subject]bool{}}
+	r.result.States = map[hrimport.State]int{}
+	c := change{Intent: request.Intent, action: "replay", detail: "from the journal"}
+	if request.File != nil {
+		c.detail = "from a file"
+	}
+	var err error
+	r.operation, err = s.begin(ctx, actor, c)
+	return r, err
+}
+
+func (r *replay) fromJournal(ctx context.Context, filter JournalFilter) error {
+	filter, err := journalFilterFor(r.actor, Operator, filter)
+	if err != nil {
+		return err
+	}
+	return r.service.Store.EachJournalPage(ctx, filter, func(entries []Entry) error {
+		messages := make([]message.Message, len(entries))
+		originals := make([]int64, len(entries))
+		for i, entry := range entries {
+			messages[i] = entry.Message()
+			originals[i] = entry.Number
+		}
+		return r.send(ctx, messages, originals)
+	})
+}
+
+func (r *replay) fromFile(ctx context.Context, file File) error {
+	if err := r.actor.requireForEveryone(Operator); err != nil {
+		return err
+	}
+	const batchSize = 1000
+	var batch []message.Message
+	err := lines.Each(file.Name, file.Content, message.MaxSize, func(number int, line []byte) error {
+		m := message.Message{RoutingKey: "dfoimport.replay", Body: bytes.Clone(line)}
+		if _, err := dfo.ParseEvent(m); err != nil {
+			r.skip(fmt.Sprintf("%s:%d: skipped: %v", file.Name, number, err))
+			return nil
+		}
+		batch = append(batch, m)
+		if len(batch) < batchSize {
+			return nil
+		}
+		full := batch
+		batch = nil
+		return r.send(ctx, full, nil)
+	})
+	if err != nil {
+		return err
+	}
+	if r.result.Messages+r.result.Skipped+len(batch) == 0 {
+		return fmt.Errorf("%s holds no messages", file.Name)
+	}
+	return r.send(ctx, batch, nil)
+}
+
+func (r *replay) skip(why string) {
+	const named = 100
+	r.result.Skipped++
+	if r.result.Skipped <= named {
+		r.result.SkippedWhy = append(r.result.SkippedWhy, why)
+	}
+}
+
+func (r *replay) send(ctx context.Context, messages []message.Message, originals []int64) error {
+	if len(messages) == 0 {
+		return nil
+	}
+	var triaged []hrimport.Triage
+	err := r.service.Store.Update(ctx, func(tx store.Tx) (err error) {
+		if r.dryRun {
+			triaged, err = r.service.Importer.Triage(ctx, tx, messages)
+		} else {
+			triaged, err = r.journal(ctx, tx, messages, originals)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, triage := range triaged {
+		r.result.Messages++
+		r.result.States[triage.State]++
+		if triage.State == hrimport.Accepted {
+			r.subjects[triage.Subject] = true
+		}
+	}
+	return nil
+}
+
+func (r *replay) journal(
+	ctx context.Context, tx store.Tx, messages []message.Message, originals []int64,
+) ([]hrimport.Triage, error) {
+	triaged, err := r.service.Importer.Journal(ctx, tx, messages, r.actor.Name())
+	if err != nil {
+		return nil, err
+	}
+	if err := tx.SettleParked(ctx, originals, hrimport.Replayed, r.actor.Name()); err != nil {
+		return nil, err
+	}
+	var employees []intermediate.ID
+	for _, triage := range triaged {
+		employees = appendEmployee(employees, triage.Subject)
+	}
+	return triaged, tx.Audit(ctx, r.operation, employees)
+}

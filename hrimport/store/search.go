@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"strings"
+
+	"github.com/lib/pq"
+
+	"dfoimport/intermediate"
+)
+
+// PeopleFilter selects people. A zero field selects all.
+type PeopleFilter struct {
+	Who
+	// OnlyCurrent leaves out those who are not active, coming or held.
+	OnlyCurrent bool
+	NationalID  string
+	// Passport may be in any case, and lack its country.
+	Passport string
+	// Name selects those who have each of its words in their name, however it is spelled.
+	Name string
+	// OrgUnits are DFØ's ids of units.
+	OrgUnits []intermediate.ID
+	Limit    int
+}
+
+// IDs returns the matching people, in order.
+func (q queries) IDs(ctx context.Context, filter PeopleFilter) ([]intermediate.ID, error) {
+	var c conditions
+	filter.narrow(&c, "id")
+	if filter.OnlyCurrent {
+		c.clauses = append(c.clauses, "(current OR id IN (SELECT person FROM holds))")
+	}
+	c.add(filter.NationalID != "", "national_id = ?", filter.NationalID)
+	c.add(filter.Passport != "", "passport IS NOT NULL AND upper(?) IN (upper(passport), upper(substr(passport, 4)))",
+		storable(filter.Passport))
+	c.add(filter.Name != "", "folded_name LIKE ALL (?)", namePatterns(filter.Name))
+	c.add(len(filter.OrgUnits) > 0, "org_units && ?", pq.Array(filter.OrgUnits))
+	// Without the + 0 the planner may walk all people in order, in the hope of an early match.
+	return list[intermediate.ID](ctx, q, "search for people",
+		`SELECT id FROM people p`+c.where()+` ORDER BY id + 0`+limitClause(filter.Limit), c.parameters...)
+}
+
+// namePatterns need no escaping, since a folded name has only letters, digits and spaces.
+func namePatterns(name string) pq.StringArray {
+	var patterns pq.StringArray
+	for word := range strings.FieldsSeq(intermediate.FoldName(storable(name))) {
+		patterns = append(patterns, "%"+word+"%")
+	}
+	return patterns
+}
+
+// Holding is a position that we have someone stored on.
+type Holding struct{ Position, Employee intermediate.ID }
+
+// Holdings returns whom we have stored on each of the positions.
+func (q queries) Holdings(ctx context.Context, positions []intermediate.ID) ([]Holding, error) {
+	return list[Holding](ctx, q, "find who is stored on positions", `
+		SELECT position, id AS employee FROM unnest($1::bigint[]) AS position
+		JOIN people ON positions @> ARRAY[position]`, pq.Array(positions))
+}
+
+// Sharer is a current employee who has the same national id as another.
+type Sharer struct {
+	ID intermediate.ID
+	// First is the lowest employee number that has the id.
+	First intermediate.ID
+}
+
+// Sharers returns everyone who shares a national id.
+func (q queries) Sharers(ctx context.Context) ([]Sharer, error) {
+	return list[Sharer](ctx, q, "find shared national ids", `
+		SELECT id, min(id) OVER (PARTITION BY national_id) AS first FROM people
+		WHERE current AND national_id = ANY (ARRAY(
+			SELECT national_id FROM people WHERE current AND national_id IS NOT NULL GROUP BY 1 HAVING count(*) > 1))`)
+}
