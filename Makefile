@@ -1,7 +1,10 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 SERVERS := postgresql redis-server rabbitmq-server
 LINT := bin/golangci-lint-v2.15.0
+DEADCODE := bin/deadcode-v0.52.0
 NFPM := bin/nfpm-v2.48.0
+# Code here must be reached from the binary. Code elsewhere may be only for tests.
+PRODUCT := ^dfoimport/(cmd|consumer|dfo|hrimport|intermediate|orgreg|scheduler)
 
 .PHONY: help build demo test faults fuzz bench lint package
 
@@ -39,9 +42,15 @@ package: build $(NFPM) ## Build a .deb in dist
 	DEB_ARCH=$$(go env GOARCH) DEB_VERSION=$$(echo $(VERSION) | sed -E 's/^v//; s/-/+/g; /^[0-9]+\./! s/^/0~git$(shell date -u +%Y%m%d%H%M)./') \
 		$(NFPM) package --config deploy/debian/nfpm.yaml --packager deb --target dist
 
-lint: $(LINT) ## Run go vet and golangci-lint
+lint: $(LINT) $(DEADCODE) ## Run go vet and golangci-lint, and look for dead code
 	go vet ./...
 	$(LINT) run
+	@set -e; unused=$$($(DEADCODE) -test ./...; $(DEADCODE) -filter '$(PRODUCT)' ./cmd/dfoimport); \
+		if [ -n "$$unused" ]; then echo "$$unused"; exit 1; fi
+
+$(DEADCODE):
+	GOBIN=$(CURDIR)/bin go install golang.org/x/tools/cmd/deadcode@$(patsubst bin/deadcode-%,%,$@)
+	mv bin/deadcode $@
 
 $(LINT):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(patsubst bin/golangci-lint-%,%,$@)
