@@ -3,6 +3,7 @@ package dfo
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/gateway"
 	"dfoimport/internal/lenient"
+	"dfoimport/internal/secret"
 )
 
 // An employee is about 1 KB, so these leave room for half a million of them.
@@ -73,6 +75,14 @@ func NewClient(config Config, profile *Profile) *Client {
 		employees:   endpoint[Employee]{employeeResource(profile), shared, request(config.Employees)},
 		positions:   endpoint[Position]{positionResource, shared, request(config.Positions)},
 	}
+}
+
+// Fingerprint is the same for clients that ask the same DFØ. It is "" if the URL is a secret that was not read.
+func (c *Client) Fingerprint() string {
+	if secret.IsReference(c.employees.request.URL) {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(c.employees.request.URL+" "+c.positions.request.URL)))
 }
 
 // Concurrency returns how many requests may be in flight.

@@ -53,7 +53,11 @@ func orStored[T any](f fieldReader, field Field, value T, readable bool, stored 
 	return stored
 }
 
+// text keeps the stored value if the answer lacks the key.
 func (f fieldReader) text(field Field, value lenient.Value, stored string) string {
+	if value.IsAbsent() {
+		return stored
+	}
 	text, ok := value.Text()
 	return orStored(f, field, text, ok, stored)
 }
@@ -64,6 +68,9 @@ func (f fieldReader) flag(field Field, value lenient.Value, ifUnreadable bool) b
 }
 
 func (f fieldReader) birthDate(value lenient.Value, stored calendar.Date) calendar.Date {
+	if value.IsAbsent() {
+		return stored
+	}
 	date, ok := value.Date()
 	return orStored(f, BirthDate, date.AsEnd(), ok, stored)
 }

@@ -75,6 +75,12 @@ func (p *Profile) workTitle(main *Period, stored *intermediate.Record) intermedi
 func (f fieldReader) leaderOf(flag lenient.Value, main *Period, stored *intermediate.Record) []intermediate.Stedkode {
 	isSamePosition := main.Position != 0 && main.Position == stored.MainPosition
 	wasLeaderThere := isSamePosition && len(stored.LeaderOf) > 0
+	if flag.IsAbsent() {
+		if !wasLeaderThere {
+			return stored.LeaderOf
+		}
+		flag = lenient.Of("true")
+	}
 	if !f.flag(Leader, flag, wasLeaderThere) {
 		return nil
 	}

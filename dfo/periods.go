@@ -71,12 +71,36 @@ func (r periodReader) present() []Period {
 		period.Main = true
 		periods = append(periods, period)
 	}
+	lastDay := employee.leavesOn()
 	for _, assignment := range employee.Secondary {
+		assignment = assignment.endedBy(lastDay)
 		if assignment.namesPosition() {
 			periods = append(periods, r.readSecondary(assignment))
 		}
 	}
 	return periods
+}
+
+// leavesOn returns the last day of someone whom DFØ marks as having left, or none. HR may forget their side jobs.
+func (e Employment) leavesOn() calendar.Date {
+	if idOf(e.Position) != noPosition {
+		return 0
+	}
+	lastDay, _ := e.End.Date()
+	return lastDay.AsEnd()
+}
+
+// endedBy cuts the assignment short at a day, unless that is none. One that would begin later names no position.
+func (a Assignment) endedBy(lastDay calendar.Date) Assignment {
+	if lastDay.IsZero() {
+		return a
+	}
+	if start, _ := a.Start.Date(); start > lastDay {
+		return Assignment{}
+	}
+	end, _ := a.End.Date()
+	a.End = lenient.Of(calendar.Earliest(end, lastDay).String())
+	return a
 }
 
 func (r periodReader) coming(snapshot *Snapshot) []Period {

@@ -22,11 +22,20 @@ func (c Change) String() string {
 	return c.Field + ": " + cmp.Or(c.Old, "(none)") + " → " + cmp.Or(c.New, "(none)")
 }
 
-// The fields of a Change that are masked.
+// The names of the record's plain values, in a Change and in a hold.
 const (
-	nationalIDField    = "ids.NO_BIRTHNO"
-	passportField      = "ids.PASSNR"
-	privateMobileField = "contacts.PRIVATEMOBILE"
+	FirstNameField     = "first_name"
+	LastNameField      = "last_name"
+	BirthDateField     = "birth_date"
+	GenderField        = "gender"
+	NationalIDField    = "ids.NO_BIRTHNO"
+	PassportField      = "ids.PASSNR"
+	PhoneField         = "contacts.PHONE"
+	MobileField        = "contacts.MOBILE"
+	PrivateMobileField = "contacts.PRIVATEMOBILE"
+	WorkTitleField     = "titles.WORKTITLE"
+	PersonalTitleField = "titles.PERSONALTITLE"
+	LeaderOfField      = "leader_of"
 )
 
 // Diff lists every value that differs, apart from the date that the records hold for.
@@ -35,22 +44,22 @@ func Diff(before, after *Record) []Change {
 	d.flag("active", before.Active, after.Active)
 	d.text("blocked", string(before.Blocked), string(after.Blocked))
 	d.date("next_change", before.NextChange, after.NextChange)
-	d.text("first_name", before.FirstName, after.FirstName)
-	d.text("last_name", before.LastName, after.LastName)
-	d.date("birth_date", before.BirthDate, after.BirthDate)
-	d.text("gender", string(before.Gender), string(after.Gender))
-	d.text(nationalIDField, before.IDs.NationalID, after.IDs.NationalID)
-	d.text(passportField, before.IDs.Passport, after.IDs.Passport)
-	d.text("contacts.PHONE", before.Contacts.Phone, after.Contacts.Phone)
-	d.text("contacts.MOBILE", before.Contacts.Mobile, after.Contacts.Mobile)
-	d.text(privateMobileField, before.Contacts.PrivateMobile, after.Contacts.PrivateMobile)
-	d.text("titles.WORKTITLE.nb", before.Titles.Work.NB, after.Titles.Work.NB)
-	d.text("titles.WORKTITLE.en", before.Titles.Work.EN, after.Titles.Work.EN)
-	d.text("titles.PERSONALTITLE.nb", before.Titles.Personal.NB, after.Titles.Personal.NB)
-	d.text("titles.PERSONALTITLE.en", before.Titles.Personal.EN, after.Titles.Personal.EN)
+	d.text(FirstNameField, before.FirstName, after.FirstName)
+	d.text(LastNameField, before.LastName, after.LastName)
+	d.date(BirthDateField, before.BirthDate, after.BirthDate)
+	d.text(GenderField, string(before.Gender), string(after.Gender))
+	d.text(NationalIDField, before.IDs.NationalID, after.IDs.NationalID)
+	d.text(PassportField, before.IDs.Passport, after.IDs.Passport)
+	d.text(PhoneField, before.Contacts.Phone, after.Contacts.Phone)
+	d.text(MobileField, before.Contacts.Mobile, after.Contacts.Mobile)
+	d.text(PrivateMobileField, before.Contacts.PrivateMobile, after.Contacts.PrivateMobile)
+	d.text(WorkTitleField+".nb", before.Titles.Work.NB, after.Titles.Work.NB)
+	d.text(WorkTitleField+".en", before.Titles.Work.EN, after.Titles.Work.EN)
+	d.text(PersonalTitleField+".nb", before.Titles.Personal.NB, after.Titles.Personal.NB)
+	d.text(PersonalTitleField+".en", before.Titles.Personal.EN, after.Titles.Personal.EN)
 	d.text("main_position", before.MainPosition.String(), after.MainPosition.String())
 	d.affiliations(before.Affiliations, after.Affiliations)
-	diffList(&d, "leader_of", before.LeaderOf, after.LeaderOf)
+	diffList(&d, LeaderOfField, before.LeaderOf, after.LeaderOf)
 	d.flag("reserved", before.Reserved, after.Reserved)
 	if !maps.Equal(before.Extra, after.Extra) {
 		names := slices.AppendSeq(slices.Collect(maps.Keys(before.Extra)), maps.Keys(after.Extra))

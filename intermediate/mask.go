@@ -25,7 +25,7 @@ func MaskChanges(changes []Change) []Change {
 
 func hiderOf(field string) func(string) string {
 	switch {
-	case field == nationalIDField, field == passportField, field == privateMobileField:
+	case field == NationalIDField, field == PassportField, field == PrivateMobileField:
 		return Mask
 	case strings.HasSuffix(field, "_name"), strings.HasPrefix(field, "extra."):
 		return Scrub

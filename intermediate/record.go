@@ -98,6 +98,8 @@ type Title struct {
 	EN string `json:"en,omitzero"`
 }
 
+func (t Title) String() string { return strings.Trim(t.NB+" / "+t.EN, " /") }
+
 // IsEmpty reports whether there is no title in either language.
 func (t Title) IsEmpty() bool { return t == Title{} }
 
@@ -178,13 +180,24 @@ const (
 	UnknownUnit         ProblemCode = "unknown-unit"
 )
 
-// ProblemCodes lists them all.
-var ProblemCodes = []ProblemCode{
-	UnmappedPosition, UnknownUnit, VacantPosition, UndatedPosition, UnreadablePosition, PositionWithoutUnit, UnreadableField, UnknownPersonalTitle,
+// NumberReused is the problem of a record that stays as it was, since DFØ now describes someone else.
+const NumberReused ProblemCode = "number-reused"
+
+// Gaps lists the problems that leave a position undetermined.
+var Gaps = []ProblemCode{
+	UnmappedPosition, UnknownUnit, VacantPosition, UndatedPosition, UnreadablePosition, PositionWithoutUnit,
 }
 
+// ProblemCodes lists them all.
+var ProblemCodes = slices.Concat(Gaps, []ProblemCode{UnreadableField, UnknownPersonalTitle, NumberReused})
+
 // IsGap reports whether the problem leaves a position undetermined.
-func (c ProblemCode) IsGap() bool { return c != UnreadableField && c != UnknownPersonalTitle }
+func (c ProblemCode) IsGap() bool { return slices.Contains(Gaps, c) }
+
+// IsInDoubt reports whether the employee number may have been given to someone else.
+func (r *Record) IsInDoubt() bool {
+	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Code == NumberReused })
+}
 
 // HasGap reports whether any of the person's positions is undetermined.
 func (r *Record) HasGap() bool {

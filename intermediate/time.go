@@ -89,11 +89,14 @@ func (r *Record) ActiveAffiliations() []Affiliation {
 }
 
 // IsCurrent reports whether the person has a period that is not over: one in force, or one to come.
-func (r *Record) IsCurrent() bool {
+func (r *Record) IsCurrent() bool { return r.IsCurrentOn(r.Date) }
+
+// IsCurrentOn is IsCurrent for any day.
+func (r *Record) IsCurrentOn(day calendar.Date) bool {
 	if r.Blocked != "" {
 		return false
 	}
-	isNotOver := func(a Affiliation) bool { return !a.IsOverOn(r.Date) }
+	isNotOver := func(a Affiliation) bool { return !a.IsOverOn(day) }
 	return len(r.RecheckOn) > 0 || slices.ContainsFunc(r.Affiliations, isNotOver)
 }
 

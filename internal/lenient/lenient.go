@@ -39,6 +39,9 @@ type Value struct {
 // Unreadable is a value that is there, but means nothing.
 var Unreadable = Value{kind: unreadable}
 
+// Null is a value that is there, and empty.
+var Null = Value{kind: null}
+
 // Clean trims text and composes it to NFC.
 func Clean(s string) string { return norm.NFC.String(strings.TrimSpace(s)) }
 
@@ -106,7 +109,7 @@ func (v *Value) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	}
 	switch kind {
 	case 'n':
-		*v = Value{kind: null}
+		*v = Null
 	case 't', 'f':
 		*v = Value{token.String(), boolean}
 	case '0':
