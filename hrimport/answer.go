@@ -7,7 +7,8 @@ import (
 	"dfoimport/intermediate"
 )
 
-// Answer is an operator's word on whether an employee is a certain person in Cerebrum.
+// Answer is an operator's word on whether an employee is a certain person in Cerebrum. With the Person 0, it says
+// whether they are the one whom our own record described until then.
 type Answer struct {
 	Employee intermediate.ID `json:"id"`
 	Person   int64           `json:"person_id"`
@@ -21,19 +22,26 @@ type Answer struct {
 	At    time.Time             `json:"at"`
 }
 
-// HoldsFor reports whether the answer stands, and the record is still about the same human being. An answer must not let yet another
-// one through, if the employee number is used again.
-func (a Answer) HoldsFor(record *intermediate.Record) bool {
-	return !a.Withdrawn && !a.About.ContradictsSharedNumber(record.Identity())
+// IsAboutRecord reports whether it is about our own record, and not about Cerebrum.
+func (a Answer) IsAboutRecord() bool { return a.Person == 0 }
+
+// HoldsFor reports whether the answer stands, and DFØ still describes the same human being. An answer must not
+// let yet another one through, if the employee number is used again.
+func (a Answer) HoldsFor(identity intermediate.Identity) bool {
+	return !a.Withdrawn && !a.About.ContradictsSharedNumber(identity)
 }
 
 // String says what the employee is.
 func (a Answer) String() string {
+	whom := fmt.Sprint("person ", a.Person)
+	if a.IsAboutRecord() {
+		whom = "the one who had the number"
+	}
 	switch {
 	case a.Withdrawn:
-		return fmt.Sprint("withdrawn, about person ", a.Person)
+		return "withdrawn, about " + whom
 	case a.Same:
-		return fmt.Sprint("is person ", a.Person)
+		return "is " + whom
 	}
-	return fmt.Sprint("is not person ", a.Person)
+	return "is not " + whom
 }

@@ -10,48 +10,67 @@ import (
 // BrakeWindow is the span in which at most the limit may pass.
 const BrakeWindow = 24 * time.Hour
 
-// Brake limits how many people a run may harm. It remembers whom it has let pass, so a dry run, which stores
-// nothing, comes to the same answers as a real one. It is safe for concurrent use.
+// Passage is one person's harm of one kind that the brake has let pass.
+type Passage struct {
+	Person intermediate.ID
+	Kind   Kind
+}
+
+// Brake limits how many people a run may harm in each way. It remembers whom it has let pass, so a dry run, which
+// stores nothing, comes to the same answers as a real one. It is safe for concurrent use.
 type Brake struct {
 	limit int
 
 	mu     sync.Mutex
-	passed map[intermediate.ID]bool
+	passed map[Passage]bool
+	counts map[Kind]int
 }
 
 // NewBrake returns a brake that nothing has passed.
 func NewBrake(limit int) *Brake {
-	return &Brake{limit: limit, passed: map[intermediate.ID]bool{}}
+	return &Brake{limit: limit, passed: map[Passage]bool{}, counts: map[Kind]int{}}
 }
 
-// Note tells the brake who else has passed within the window.
-func (b *Brake) Note(passed []intermediate.ID) {
+// Note tells the brake what else has passed within the window.
+func (b *Brake) Note(passed []Passage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, person := range passed {
-		b.passed[person] = true
+	for _, passage := range passed {
+		b.count(passage)
 	}
 }
 
-// Admit reports whether a person's loss may pass, and counts it if so. The limit counts each person once.
-func (b *Brake) Admit(person intermediate.ID) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if len(b.passed) < b.limit {
-		b.passed[person] = true
+func (b *Brake) count(passage Passage) {
+	if !b.passed[passage] {
+		b.passed[passage] = true
+		b.counts[passage.Kind]++
 	}
-	return b.passed[person]
 }
 
-// HasRoomFor reports whether all of the people could pass.
-func (b *Brake) HasRoomFor(people []intermediate.ID) bool {
+// Admit reports whether a harm may pass, and counts it if so. Each kind counts a person once.
+func (b *Brake) Admit(passage Passage) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	uncounted := 0
-	for _, person := range people {
-		if !b.passed[person] {
-			uncounted++
+	if b.counts[passage.Kind] < b.limit {
+		b.count(passage)
+	}
+	return b.passed[passage]
+}
+
+// Overflowing returns the kinds for which not all of the harms could pass.
+func (b *Brake) Overflowing(wanted []Passage) map[Kind]bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	more := map[Kind]int{}
+	overflowing := map[Kind]bool{}
+	for _, passage := range wanted {
+		if b.passed[passage] {
+			continue
+		}
+		more[passage.Kind]++
+		if b.counts[passage.Kind]+more[passage.Kind] > b.limit {
+			overflowing[passage.Kind] = true
 		}
 	}
-	return uncounted <= max(0, b.limit-len(b.passed))
+	return overflowing
 }

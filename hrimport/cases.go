@@ -10,6 +10,7 @@ const (
 	OrgregRefused    Cause = "orgreg-refused"
 	FailingForADay   Cause = "failing"
 	SharedNationalID Cause = "shared-national-id"
+	NumberReused           = Cause(intermediate.NumberReused)
 )
 
 // Case is one piece of trouble. Its subject is the code, unit or id to mend, and may affect many people.
@@ -53,6 +54,14 @@ var Advices = []Advice{{
 	Whose:   Operator,
 	Remedy:  "Take the error to DFØ if it is theirs. First test our own side.",
 	Verb:    Check,
+}, {
+	Cause: NumberReused,
+	Meaning: "The employee number now describes someone else, " +
+		"so the record takes nothing from DFØ but a reservation or an end of access.",
+	Whose: Operator,
+	Remedy: "If DFØ is wrong, have HR correct it. Otherwise say whether this is another person, " +
+		"or the same one: then give the employee number as the person.",
+	Verb: AnswerCase,
 }, {
 	Cause:   OrgregRefused,
 	Meaning: "Orgreg's list was refused, so new and changed units do not arrive.",

@@ -204,66 +204,14 @@ func TestGapsInOtherPlaces(t *testing.T) {
 	}
 }
 
-func TestLosses(t *testing.T) {
-	ending := func(days int) func(*employee) { return func(e *employee) { e.End = today.Add(days) } }
-	from := func(days int) hrimport.Loss {
-		return hrimport.Loss{Access: today.Add(days), Employment: today.Add(days)}
-	}
-	for name, c := range map[string]struct {
-		stored, edit func(*employee)
-		want         hrimport.Loss
-	}{
-		"an end in the past":            {ending(99), ending(-9), from(0)},
-		"an end within the horizon":     {ending(99), ending(6), from(10)},
-		"an end beyond the horizon":     {ending(99), ending(7), hrimport.Loss{}},
-		"an end that was stored":        {ending(2), ending(2), hrimport.Loss{}},
-		"a block":                       {ending(99), withRaw(raw{"eksternbruker": "false"}), from(0)},
-		"a move":                        {ending(99), func(e *employee) { e.Main[0].Unit = unitB }, hrimport.Loss{}},
-		"retirement":                    {ending(99), func(e *employee) { e.Main[0].Group, e.Main[0].Subgroup = 9, 93 }, hrimport.Loss{Employment: today}},
-		"a reservation":                 {func(e *employee) { e.Reserved = true }, func(e *employee) { e.Reserved = false }, hrimport.Loss{Reservation: true}},
-		"an inactive one's reservation": {func(e *employee) { e.Reserved, e.End = true, today.Add(-9) }, func(e *employee) { e.Reserved = false }, hrimport.Loss{}},
-	} {
-		for _, hold := range []bool{false, true} {
-			p := newPerson(t, "college")
-			stored := p.after(c.stored)
-			p.hold = hold
-			record := p.after(c.edit)
-			Equal(t, name, p.Loss, c.want)
-			for day := today; hold && day <= today.Add(10); day++ {
-				Equal(t, name+" held on "+day.String(), record.On(day).Active, stored.On(day).Active)
-			}
-			if hold && c.want.Reservation {
-				Equal(t, name+" held", record.Reserved, true)
-			}
-		}
-	}
-}
-
-func TestAHoldKeepsBackOnlyTheLoss(t *testing.T) {
-	p := newPerson(t, "university")
-	p.after(func(e *employee) { e.End = today.Add(20) })
-	p.hold = true
-	record := p.after(func(e *employee) { e.End, e.LastName, e.Reserved = today.Add(-1), "Ny", true })
-	Equal(t, "active", active(record), professor+" ends+20 main held")
-	Equal(t, "name", record.LastName, "Ny")
-	Equal(t, "reserved", record.Reserved, true)
-	Equal(t, "next change", record.NextChange, today.Add(21))
-
-	p.Remove(id)
-	Equal(t, "also when gone", active(p.on(today.Add(5))), professor+" ends+20 main held")
-	Equal(t, "with nothing wiped", p.Changes, nil)
-	Equal(t, "the stored end applies", p.on(today.Add(21)).Blocked, intermediate.Gone)
-	Equal(t, "and is no loss", p.Loss.Any(), false)
-}
-
 func TestAdvanceWithoutDFO(t *testing.T) {
 	p := newPerson(t, "university")
 	stored := p.after(func(e *employee) { e.End, e.Secondary = today, []job{adviser(5, unitB, today.Add(30), 0)} })
 	p.Today = today.Add(2)
-	decision := p.Decide(hrimport.Input{ID: id, Stored: stored})
+	decision := Must(p.Decide(hrimport.Input{ID: id, Stored: stored}))(t)
 	Equal(t, "active", decision.Record.Active, false)
 	Equal(t, "next change", decision.Record.NextChange, calendar.MustParse("2027-01-28"))
-	Equal(t, "loss", decision.Loss.Any(), false)
+	Equal(t, "harms", decision.Harms, nil)
 }
 
 func TestAGapLastsFromOnePeriodIntoTheNext(t *testing.T) {

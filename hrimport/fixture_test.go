@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -57,7 +58,9 @@ type person struct {
 	hrimport.Decision
 	t      T
 	client *dfo.Client
-	hold   bool
+	// held are the kinds that the brake holds.
+	held    []hrimport.Kind
+	answers []hrimport.Answer
 }
 
 func newPerson(t *testing.T, profile string) *person {
@@ -82,14 +85,50 @@ func (p *person) on(day calendar.Date) *intermediate.Record {
 	p.t.Helper()
 	p.Today = day
 	snapshot := Must(p.client.Fetch(context.Background(), id, day))(p.t)
-	snapshot = Must(dfo.DecodeSnapshot(Must(snapshot.Encode())(p.t)))(p.t)
-	input := hrimport.Input{ID: id, Stored: p.Record, Source: snapshot, HoldLoss: p.hold}
-	if p.Decision = p.Decide(input); p.Record == nil {
+	input := p.input()
+	input.Fetched = snapshot
+	p.Decision = Must(p.Decide(input))(p.t)
+	if p.Record == nil {
 		return nil
 	}
-	input.Stored = storable(p.t, p.Record)
-	Equal(p.t, "changes when the same data comes again", p.Decide(input).Changes, nil)
+
+	again := p.input()
+	again.Fetched = snapshot
+	Equal(p.t, "changes when the same data comes again", Must(p.Decide(again))(p.t).Changes, nil)
+	remap := p.input()
+	remap.Remap = true
+	Equal(p.t, "changes from a remap", Must(p.Decide(remap))(p.t).Changes, nil)
 	return p.Record
+}
+
+// input returns what the store would have after the last decision.
+func (p *person) input() hrimport.Input {
+	p.t.Helper()
+	isHeld := func(harm hrimport.Harm) bool { return slices.Contains(p.held, harm.Kind) }
+	input := hrimport.Input{ID: id, Answers: p.answers, IsHeld: isHeld}
+	if p.Record != nil {
+		input.Stored = storable(p.t, p.Record)
+		input.StoredSource = Must(p.Source.Encode())(p.t)
+	}
+	return input
+}
+
+// changes describes what the last decision changed.
+func (p *person) changes() string {
+	var texts []string
+	for _, change := range p.Changes {
+		texts = append(texts, change.String())
+	}
+	return strings.Join(texts, "; ")
+}
+
+// harms describes those of the last decision, with their kinds.
+func (p *person) harms() string {
+	var texts []string
+	for _, harm := range p.Harms {
+		texts = append(texts, fmt.Sprintf("%s: %s", harm.Kind, harm))
+	}
+	return strings.Join(texts, "; ")
 }
 
 func storable(t T, record *intermediate.Record) *intermediate.Record {
@@ -125,6 +164,10 @@ func problems(record *intermediate.Record) string {
 }
 
 func withRaw(fields raw) func(*employee) { return func(e *employee) { e.Raw = fields } }
+
+func ending(days int) func(*employee) { return func(e *employee) { e.End = today.Add(days) } }
+
+func asIs(*employee) {}
 
 func positionRaw(fields raw) func(*employee) { return func(e *employee) { e.Main[0].Raw = fields } }
 

@@ -94,7 +94,7 @@ func TestFields(t *testing.T) {
 		{raw{"kjonn": `""`}, "gender: F → X"},
 		{raw{"kjonn": `"U"`}, "gender: F → X"},
 		{raw{"fdato": `"1980-02-31"`}, "problems: (none) → unreadable-field fdato"},
-		{raw{"fdato": ""}, "birth_date: 1950-01-02 → (none)"},
+		{raw{"fdato": "null"}, "birth_date: 1950-01-02 → (none)"},
 		{raw{"fnr": "4558710042"}, ""},
 		{raw{"fnr": "", "annenId": ""}, ""},
 		{raw{"fnr": "null"}, "ids.NO_BIRTHNO: " + fnr + " → (none)"},
@@ -126,11 +126,7 @@ func TestFields(t *testing.T) {
 			e.NationalID, e.Passport, e.Title, e.Leader, e.Reserved = fnr, "X1", "Inst.leder", true, true
 		})
 		p.after(withRaw(c.raw))
-		var changes []string
-		for _, change := range p.Changes {
-			changes = append(changes, change.String())
-		}
-		Equal(t, "changes", strings.Join(changes, "; "), c.want)
+		Equal(t, "changes", p.changes(), c.want)
 	}
 }
 
@@ -172,9 +168,10 @@ func FuzzDecide(f *testing.F) {
 		rules := hrimport.Rules{Profile: profile, Units: units, Today: today}
 		for _, id := range census.IDs() {
 			snapshot, _ := census.Snapshot(id)
-			record := storable(t, rules.Decide(hrimport.Input{ID: id, Source: snapshot}).Record)
-			snapshot = Must(dfo.DecodeSnapshot(Must(snapshot.Encode())(t)))(t)
-			Equal(t, "changes from a remap", rules.Decide(hrimport.Input{ID: id, Stored: record, Source: snapshot}).Changes, nil)
+			decision := Must(rules.Decide(hrimport.Input{ID: id, Fetched: snapshot}))(t)
+			source := Must(decision.Source.Encode())(t)
+			remap := hrimport.Input{ID: id, Stored: storable(t, decision.Record), StoredSource: source, Remap: true}
+			Equal(t, "changes from a remap", Must(rules.Decide(remap))(t).Changes, nil)
 		}
 	})
 }

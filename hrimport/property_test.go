@@ -97,16 +97,21 @@ func TestHistoryLeavesNoTraceWithoutGapsOrEndGrace(t *testing.T) {
 	})
 }
 
-func TestAHoldNeverLosesADay(t *testing.T) {
+func TestAHoldOfAccessLosesNoDayThatEitherSideGives(t *testing.T) {
 	p := newPerson(t, "college")
 	rapid.Check(t, func(t *rapid.T) {
-		p.t, p.Decision, p.hold = t, hrimport.Decision{}, true
+		p.t, p.Decision, p.held = t, hrimport.Decision{}, nil
 		p.Put(career(t, today))
 		stored := p.on(today)
+		before := p.Decision
 		p.Put(career(t, today))
+		passed := p.on(today)
+
+		p.Decision = before
+		p.held = slices.DeleteFunc(hrimport.Kinds(), func(kind hrimport.Kind) bool { return kind == hrimport.Gain })
 		held := p.on(today)
-		for day := today; day <= today.Add(10); day++ {
-			if stored.On(day).Active && !held.On(day).Active {
+		for day := today; day <= today.Add(60); day++ {
+			if (stored.On(day).Active || passed.On(day).Active) && !held.On(day).Active {
 				t.Fatalf("access is lost on %s", day)
 			}
 		}

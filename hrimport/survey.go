@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"dfoimport/dfo"
 	"dfoimport/intermediate"
@@ -20,7 +19,11 @@ func (r Rules) Survey(census *dfo.Census, visit func(*intermediate.Record) error
 	counts := ProblemCounts{}
 	for _, id := range census.IDs() {
 		snapshot, _ := census.Snapshot(id)
-		record := r.Decide(Input{ID: id, Source: snapshot}).Record
+		decision, err := r.Decide(Input{ID: id, Fetched: snapshot})
+		if err != nil {
+			return counts, err
+		}
+		record := decision.Record
 		if record == nil {
 			continue
 		}
@@ -46,13 +49,9 @@ func (c ProblemCounts) Describe(code intermediate.ProblemCode) string {
 		return cmp.Or(cmp.Compare(c[b], c[a]), cmp.Compare(a.Detail, b.Detail))
 	})
 
-	const listed = 20
 	var parts []string
-	for _, problem := range problems[:min(listed, len(problems))] {
+	for _, problem := range problems {
 		parts = append(parts, fmt.Sprintf("%s (%s)", problem.Detail, words.People(c[problem])))
 	}
-	if len(problems) > listed {
-		parts = append(parts, fmt.Sprintf("and %d more", len(problems)-listed))
-	}
-	return strings.Join(parts, ", ")
+	return words.Some(parts, 20)
 }

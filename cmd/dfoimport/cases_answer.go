@@ -23,7 +23,9 @@ func (a *app) answerCommand() *cobra.Command {
 
 With --same, the employee is that person in Cerebrum, who gets DFØ's name and birth date.
 With --different, the employee is none of those in the case, and is created without any id that another holds.
-If one of them has the employee number, they lose it, and with it their affiliations from DFØ.`,
+If one of them has the employee number, they lose it, and with it their affiliations from DFØ.
+
+For a number-reused case, --same takes the employee number.`,
 		Example: "  dfoimport cases answer cerebrum-may-exist-already:123456 --same 4711 --why 'Has seen her passport'",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -34,7 +36,7 @@ If one of them has the employee number, they lose it, and with it their affiliat
 	command.MarkFlagsOneRequired("same", "different")
 	intent := a.intentFlags(command)
 	asJSON := jsonFlag(command)
-	command.RunE = a.withService(needCerebrum, func(ctx context.Context, args []string) error {
+	command.RunE = a.withService(needCerebrum|needSources, func(ctx context.Context, args []string) error {
 		answered, err := a.service.Answer(ctx, a.actor, ops.AnswerRequest{Intent: *intent, Case: args[0], Same: same})
 		if err != nil {
 			return err
@@ -88,7 +90,7 @@ A person whom the employee was answered to be gets back the values that they had
 	}
 	intent := a.intentFlags(command)
 	asJSON := jsonFlag(command)
-	command.RunE = a.withService(needCerebrum, func(ctx context.Context, args []string) error {
+	command.RunE = a.withService(needCerebrum|needSources, func(ctx context.Context, args []string) error {
 		ids, err := parseAll(args, intermediate.ParseID)
 		if err != nil {
 			return err

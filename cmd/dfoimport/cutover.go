@@ -78,7 +78,12 @@ func (a *app) stepCommand(to ops.CutoverState, command *cobra.Command) *cobra.Co
 	if to == ops.Retired {
 		command.Flags().Uint16Var(&afterDays, "after-days", 14, "only for people whom we have maintained for `N` days")
 	}
-	command.RunE = a.withService(needCerebrum, func(ctx context.Context, args []string) error {
+	// Enrolling and retiring may have to fetch someone afresh. Going back must work whatever else does not.
+	need := needCerebrum | needSources
+	if to == ops.Undone {
+		need = needCerebrum
+	}
+	command.RunE = a.withService(need, func(ctx context.Context, args []string) error {
 		prefixes, err := parseAll(args, intermediate.ParsePrefix)
 		if err != nil {
 			return err

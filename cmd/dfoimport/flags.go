@@ -78,6 +78,17 @@ func requiredString(command *cobra.Command, value *string, name, usage string) {
 
 func jsonFlag(command *cobra.Command) *bool { return command.Flags().Bool("json", false, "print JSON") }
 
+func listFormatFlags(command *cobra.Command) (asJSON, asCSV *bool) {
+	asJSON = jsonFlag(command)
+	asCSV = command.Flags().Bool("csv", false, "print a table for a spreadsheet")
+	command.MarkFlagsMutuallyExclusive("json", "csv")
+	return asJSON, asCSV
+}
+
+func unitFlag(command *cobra.Command, prefixes *[]string) {
+	repeatedVar(command, prefixes, "unit", "only people at units that begin with `PREFIX`", intermediate.ParsePrefix)
+}
+
 func dateFlag(command *cobra.Command, day *calendar.Date) {
 	parsedVar(command, day, "date", "the day, as `YYYY-MM-DD` (default today)", calendar.ParseTyped)
 }

@@ -16,7 +16,11 @@ func readIDs(args []string) ([]intermediate.ID, error) {
 	if len(args) == 0 && isTerminal(os.Stdin) {
 		return nil, usagef("name the employees, or send their numbers on standard input")
 	}
-	ids, err := tables.ReadColumn("standard input", os.Stdin, intermediate.ParseID)
+	text, err := loadTable("-")
+	if err != nil {
+		return nil, err
+	}
+	ids, err := tables.Column(text, intermediate.ParseID)
 	if err != nil {
 		return nil, usageError(err)
 	}
@@ -24,6 +28,19 @@ func readIDs(args []string) ([]intermediate.ID, error) {
 		return nil, usagef("standard input holds no employee numbers")
 	}
 	return ids, nil
+}
+
+// loadTable reads a file, or standard input for "-".
+func loadTable(path string) (text tables.Text, err error) {
+	if path == "-" {
+		text, err = tables.Load("standard input", os.Stdin)
+	} else {
+		text, err = tables.Open(path)
+	}
+	if err != nil {
+		return text, usageError(err)
+	}
+	return text, nil
 }
 
 // openInput opens a file, or standard input for "-".

@@ -14,8 +14,8 @@ func (a *app) remapCommand() *cobra.Command {
 		Short: "Map the stored source data again after a profile change",
 		Long: `Map everyone's stored source data again with the present profile, with no call to DFØ.
 
-Restart the daemon first: it reads the profile only at start, and would map people back.
-If the losses exceed what the brake has left, all of them are held.`,
+It is refused while a daemon has another profile, since that would map people back. So restart every copy first.
+If one kind of harm exceeds what the brake has left for it, all of that kind is held.`,
 		Example: "  dfoimport remap --dry-run\n  dfoimport remap",
 		Args:    cobra.NoArgs,
 	}

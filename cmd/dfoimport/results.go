@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"dfoimport/hrimport"
 	"dfoimport/hrimport/importer"
 	"dfoimport/hrimport/ops"
 	"dfoimport/internal/words"
@@ -64,6 +65,9 @@ func (p *runPrinter) print(person ops.PersonResult) {
 	p.printed++
 	if !*p.asJSON {
 		writeLine(p.out, "%s", headline(person))
+		for _, harm := range person.Harms {
+			writeLine(p.out, "  %s", describeHarm(harm))
+		}
 		writeChanges(p.out, person.Changes)
 		return
 	}
@@ -89,12 +93,12 @@ func (p *runPrinter) finish(summary importer.Summary, err error) error {
 	}
 
 	if p.intent.DryRun {
-		note("Dry run, so nothing was stored: %s.", summary)
+		note("Dry run, so nothing was stored: %s.\n%s.", summary, summary.Effects())
 	} else {
-		note("Done: %s.", summary)
+		note("Done: %s.\n%s.", summary, summary.Effects())
 	}
-	if held := summary.Outcomes[importer.Held]; held > 0 {
-		note("The brake holds %s. See `dfoimport holds`.", words.Count(held, "loss", "losses"))
+	if held := summary.Outcomes[importer.Held]; held > 0 && !p.intent.DryRun {
+		note("The brake holds changes for %s. See `dfoimport holds`.", words.People(held))
 	}
 	if failed := summary.Outcomes[importer.Failed]; failed > 0 {
 		return fmt.Errorf("%s failed", words.Count(failed, "employee", "employees"))
@@ -110,10 +114,13 @@ func headline(r ops.PersonResult) string {
 		return fmt.Sprintf("%s: unknown: DFØ answers IKKE ANSATT, and there is no record", r.ID)
 	case r.Outcome == importer.Superseded:
 		return fmt.Sprintf("%s: a newer fetch was stored meanwhile", r.ID)
-	case r.Outcome == importer.Held:
-		return fmt.Sprintf("%s %s: held: would lose %s", r.ID, r.Name, r.Loss)
-	case r.Loss != "":
-		return fmt.Sprintf("%s %s: %s: loses %s", r.ID, r.Name, r.Outcome, r.Loss)
 	}
 	return fmt.Sprintf("%s %s: %s", r.ID, r.Name, r.Outcome)
+}
+
+func describeHarm(harm hrimport.Harm) string {
+	if harm.IsHeld {
+		return fmt.Sprintf("held (%s): %s", harm.Kind, harm)
+	}
+	return fmt.Sprintf("passes the brake (%s): %s", harm.Kind, harm)
 }

@@ -37,7 +37,8 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Run the daemon",
 		Long: `Run the daemon: the consumer, which imports and writes to Cerebrum, and the scheduler.
 
-It sets up or upgrades the database, waits for servers that are not up yet, and starts no sync.
+It sets up or upgrades the database, and waits for servers that are not up yet. It starts a sync only if
+it has missed the nightly one.
 It serves /healthz, /readyz and /metrics. SIGTERM lets it finish what is under way.
 For failover or more capacity, run more copies with the same configuration.`,
 		Example: "  dfoimport run\n  dfoimport run --only scheduler    # needs only broker and redis",

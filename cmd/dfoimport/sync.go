@@ -15,8 +15,8 @@ func (a *app) syncCommand() *cobra.Command {
 		Short: "Reconcile all records with DFØ",
 		Long: `Reconcile all records with DFØ's listings, and print what the events had missed.
 
-Whoever a listing lacks is looked up singly before anything is removed. If the losses exceed what the
-brake has left, all of them are held. It can be interrupted and run again. The daemon runs it each night.
+Whoever a listing lacks, or would harm, is looked up singly first. If one kind of harm exceeds what the brake has
+left for it, all of that kind is held. It can be interrupted and run again. The daemon runs it each night.
 It also mends what has drifted in Cerebrum, for those who are enrolled.`,
 		Example: "  dfoimport sync --dry-run\n  dfoimport sync",
 		Args:    cobra.NoArgs,
@@ -31,7 +31,7 @@ It also mends what has drifted in Cerebrum, for those who are enrolled.`,
 		synced, err := a.service.Sync(ctx, a.actor, request)
 		err = printer.finish(synced.Summary, err)
 		if synced.LookedUp > 0 {
-			note("The listings lacked all or part of %s, looked up singly.",
+			note("Looked up %s singly.",
 				words.Count(synced.LookedUp, "employee", "employees"))
 		}
 		warn(synced.Notices...)

@@ -85,7 +85,7 @@ func TestImportingGoesOnWithOnlyWhatThePortalMakes(t *testing.T) {
 	i := install(t, &sandbox.Sandbox{DFO: dfotest.New(dfosim.Hire(1)), Database: Database(t)})
 	i.portal(nil)
 	i.awaitReady(i.launch())
-	due := time.Now().Add(time.Hour)
+	due := time.Now().Add(30 * time.Minute)
 	i.publish(fmt.Sprintf(`{"id": 1, "uri": "dfo:ansatte", "nbf": %d}`, due.Unix()))
 	i.until("it is planned", func(s store.Status) bool { return s.WakeUps == 1 })
 	SetClock(t, i.Database, due.Add(20*time.Second))

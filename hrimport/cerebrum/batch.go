@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"dfoimport/hrimport"
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/cerebrum/tables"
 	"dfoimport/hrimport/store"
@@ -25,13 +26,19 @@ type job struct {
 }
 
 func employeeOf(write store.Write) plan.Employee {
-	return plan.Employee{
+	employee := plan.Employee{
 		Record:         write.Record,
 		Source:         write.Source,
 		Trail:          write.Trail,
-		Answers:        write.Answers,
+		Answers:        slices.DeleteFunc(slices.Clone(write.Answers), hrimport.Answer.IsAboutRecord),
+		FetchedOn:      calendar.Of(write.FetchedAt),
+		IsRefetched:    write.IsRefetched,
 		MaintainedDays: write.Enrolment.MaintainedDays,
 	}
+	for _, hold := range write.Holds {
+		employee.Holds = append(employee.Holds, hold.Harm)
+	}
+	return employee
 }
 
 func (j *job) employee() plan.Employee {

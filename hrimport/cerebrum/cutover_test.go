@@ -168,7 +168,7 @@ func TestRetire(t *testing.T) {
 	f.after(at(10000001))
 
 	Equal(t, "leftovers while it is too early", strings.Count(fmt.Sprint(f.take(retire(14)).Leftovers), "for 14 days"), 2)
-	SetClock(t, f.Database, time.Now().AddDate(0, 0, 14).Add(time.Hour))
+	f.SetClock(time.Now().AddDate(0, 0, 14).Add(time.Hour))
 	Equal(t, "leftovers in a dry run", len(Must(f.writer().Preview(t.Context(), retire(14), true))(t).Leftovers), 2)
 	f.take(retire(14))
 	Equal(t, "retired", f.Facts(id, "aff SAP"), []string{moved + " ended", leftover, elsewhere, replaced + " ended"})

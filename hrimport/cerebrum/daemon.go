@@ -40,6 +40,9 @@ func (w *Writer) Survey(ctx context.Context) error {
 	if _, err := w.refreshLeftovers(ctx); err != nil {
 		return err
 	}
+	if _, err := w.RefreshUnmaintained(ctx); err != nil {
+		return err
+	}
 	return w.refreshMailTasks(ctx)
 }
 

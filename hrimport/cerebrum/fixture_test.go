@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"dfoimport/dfo/dfosim"
+	"dfoimport/hrimport"
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/cerebrumtest"
 	"dfoimport/hrimport/cerebrum/plan"
@@ -65,8 +66,18 @@ func (f *fixture) drain() error {
 	return f.writer().Drain(f.t.Context())
 }
 
-// retry writes also those who wait because of a case.
+// retry does what the daemon would in time: it writes those who wait because of a case, and fetches and writes
+// those whom the writer wants fetched afresh.
 func (f *fixture) retry() {
+	f.t.Helper()
+	f.writeAll()
+	if awaited := Must(f.Store.AwaitingFetch(f.t.Context()))(f.t); len(awaited) > 0 {
+		f.Fetch(awaited...)
+		f.writeAll()
+	}
+}
+
+func (f *fixture) writeAll() {
 	f.t.Helper()
 	Exec(f.t, f.Database, `UPDATE cerebrum_queue SET due_at = now()`)
 	Check(f.t, f.drain())
@@ -116,7 +127,7 @@ func (f *fixture) fromSAP(more ...string) string {
 
 func (f *fixture) cases() (names []string) {
 	for _, open := range Must(f.service().Cases(f.t.Context(), operator, ops.CaseFilter{}))(f.t) {
-		if plan.IsCause(open.Cause) {
+		if plan.IsCause(open.Cause) || open.Cause == hrimport.NumberReused {
 			names = append(names, open.Name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	reused       = "number-reused:1"
 	someoneElse  = "cerebrum-may-be-someone-else:1"
 	withdrawn    = "cerebrum-answer-withdrawn:1"
 	existAlready = "cerebrum-may-exist-already:1"
@@ -73,7 +74,7 @@ func TestAReusedNumberGivesOnlyAReservationOrAnEnd(t *testing.T) {
 	f.changes()
 	f.after(becomingAnother)
 	Equal(t, "log", f.changes(), nil)
-	Equal(t, "cases", f.cases(), []string{someoneElse})
+	Equal(t, "cases", f.cases(), []string{reused})
 	f.after(func(e *employee) { e.Reserved = true })
 	Equal(t, "log", f.changes(), []string{"group_member:add"})
 	Equal(t, "the end", f.after(leaving, "aff", "group", "name Cached FULL"), []string{professor + " 200 ended", reservations, "name Cached FULL Ingvild Prøvestad"})
@@ -85,7 +86,7 @@ func TestAReusedNumberMovesToANewPersonOnceAnswered(t *testing.T) {
 	f.sync()
 	old := f.Holder(1)
 	f.after(becomingAnother)
-	Check(t, f.answer(someoneElse, ""))
+	Check(t, f.answer(reused, ""))
 	Equal(t, "the new person", f.after(asIs, "aff", "name Cached FULL"), []string{"aff DFO_SAP ANSATT/vitenskapelig 110100 200", "name Cached FULL Njål Fabelvik"})
 	Equal(t, "the old one", f.Facts(old, "aff", "born", "id", "name Cached FULL"),
 		[]string{professor + " 200 ended", "born 1950-01-02 F", "id DFO_SAP NO_BIRTHNO " + fnr, "name Cached FULL Ingvild Prøvestad"})
@@ -96,11 +97,11 @@ func TestAnAnswerDoesNotLetAThirdPersonThrough(t *testing.T) {
 	f := newFixture(t)
 	f.sync()
 	f.after(becomingAnother)
-	Check(t, f.answer(someoneElse, f.Holder(1)))
+	Check(t, f.answer(reused, f.Holder(1)))
 	Equal(t, "answered", f.after(asIs, "name Cached FULL"), []string{"name Cached FULL Njål Fabelvik"})
 	third := func(e *employee) { e.FirstName, e.LastName, e.BirthDate = "Mei", "Tenkeli", born.Add(5) }
 	Equal(t, "used again", f.after(third, "name Cached FULL"), []string{"name Cached FULL Njål Fabelvik"})
-	Equal(t, "cases", f.cases(), []string{someoneElse})
+	Equal(t, "cases", f.cases(), []string{reused})
 }
 
 func TestAFormerStudentIsNotMadeTwice(t *testing.T) {
@@ -170,10 +171,10 @@ func TestWithdrawingGivesALeaverTheirNameBack(t *testing.T) {
 	shown := []string{"born", "id", "name"}
 	before := f.after(leaving, shown...)
 	f.after(func(e *employee) { becomingAnother(e); e.Raw = nil })
-	Check(t, f.answer(someoneElse, f.Holder(1)))
+	Check(t, f.answer(reused, f.Holder(1)))
 	f.withdraw()
 	Equal(t, "facts", f.after(asIs, shown...), before)
-	Equal(t, "cases", f.cases(), []string{someoneElse})
+	Equal(t, "cases", f.cases(), []string{reused})
 }
 
 func TestANumberThatWasTakenByMistakeCanGoBack(t *testing.T) {
@@ -181,9 +182,10 @@ func TestANumberThatWasTakenByMistakeCanGoBack(t *testing.T) {
 	f.sync()
 	old := f.Holder(1)
 	f.after(becomingAnother)
-	Check(t, f.answer(someoneElse, ""))
+	Check(t, f.answer(reused, ""))
 	mistake := f.Holder(1)
 	f.withdraw()
+	Check(t, f.answer(reused, "1"))
 	Check(t, f.answer(withdrawn, old))
 	Equal(t, "the holder", f.Holder(1), old)
 	Equal(t, "the person that was made", f.Facts(mistake, "aff"), []string{"aff DFO_SAP ANSATT/vitenskapelig 110100 200 ended"})

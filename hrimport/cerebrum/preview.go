@@ -62,6 +62,8 @@ func (w *Writer) Preview(ctx context.Context, step Step, withChanges bool) (*Pre
 			var jobs []*job
 			for _, write := range writes {
 				if j := units.admit(write, permit); j != nil && step.concerns(write) {
+					// What a fresh fetch would bring cannot be known here, so the stored record must do.
+					j.write.IsRefetched = true
 					jobs = append(jobs, j)
 				}
 			}

@@ -11,6 +11,7 @@ import (
 
 	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
+	"dfoimport/hrimport"
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
@@ -180,12 +181,20 @@ func (w *world) lockRows(h *human) {
 
 func (w *world) answerTruly(*human) {
 	for _, h := range w.humans {
-		// An answer is about what DFØ last said, so it waits until the record is that of this human.
-		if w.Record(h.number).FirstName != h.first {
+		if h.number == 0 {
+			continue
+		}
+		// An answer is about what DFØ last said, so it waits until that is about this human.
+		source, err := w.Store.Source(w.t.Context(), h.number)
+		if err != nil || !strings.Contains(string(source.JSON), h.first) {
 			continue
 		}
 		filter := ops.CaseFilter{Who: ops.Who{IDs: []intermediate.ID{h.number}}}
 		for _, open := range Must(w.service().Cases(w.t.Context(), operator, filter))(w.t) {
+			if open.Cause == hrimport.NumberReused {
+				Check(w.t, w.answer(open.Name, ""))
+				break
+			}
 			persons := open.Affected[0].Persons
 			if len(persons) == 0 || open.Cause == plan.TwoEmployeeNumbers {
 				continue

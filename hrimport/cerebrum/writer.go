@@ -25,6 +25,8 @@ const (
 	caseRetry = 30 * time.Second
 	// lockRetry is shorter, since most locks are gone by then.
 	lockRetry = 5 * time.Second
+	// refetchRetry is how soon we look whether a fetch that we have asked for is done.
+	refetchRetry = 2 * time.Second
 )
 
 // Writer follows the stored records, as a step of its own.
@@ -80,6 +82,10 @@ func (w *Writer) writeBatch(ctx context.Context) error {
 			return err
 		}
 		var jobs []*job
+		// How long we have maintained someone is counted by our database's clock.
+		if _, err := w.store.Now(ctx); err != nil {
+			return err
+		}
 		for _, write := range writes {
 			if j := units.admit(write, w.config.Write); j != nil {
 				jobs = append(jobs, j)
@@ -225,6 +231,9 @@ func (j *job) finished() store.Finished {
 		finished.Entity = decision.Plan.Person.ID
 	}
 	switch {
+	case decision.Refetch:
+		finished.Refetch = true
+		finished.RetryIn = refetchRetry
 	case len(decision.Cases) == 0, errors.Is(j.write.Err, store.ErrNoRecord):
 	case decision.Cases[0].Cause == plan.PersonLocked:
 		finished.RetryIn = lockRetry

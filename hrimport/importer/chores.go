@@ -10,6 +10,7 @@ import (
 	"dfoimport/hrimport"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 )
 
 // patience is how long a fetch may fail before a person is told, and before stored dates take effect without it.
@@ -22,6 +23,9 @@ type chores struct {
 }
 
 func (c *chores) keepHouse(ctx context.Context) error {
+	if err := c.importer.Store.PullBackFutureTimes(ctx); err != nil {
+		return err
+	}
 	if err := c.advanceOverdue(ctx); err != nil {
 		return err
 	}
@@ -38,7 +42,7 @@ func (c *chores) advanceOverdue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	overdue, err := c.importer.Store.OverduePeople(ctx, now.Add(-patience))
+	overdue, err := c.importer.Store.OverduePeople(ctx, now.Add(-patience), calendar.Of(now))
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,9 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"dfoimport/dfo"
 	"dfoimport/hrimport"
@@ -22,7 +24,11 @@ type update struct {
 	source *dfo.Snapshot
 	// remap maps the stored source again. With neither that nor a source, the record is advanced to the ticket's day.
 	remap bool
-	cause string
+	// rewindTo makes a remap start from the version that the record had at that time.
+	rewindTo time.Time
+	// isListed means that the source is from a listing.
+	isListed bool
+	cause    string
 }
 
 func (u update) fetch() store.Fetch { return store.Fetch{ID: u.id, Ticket: u.ticket} }
@@ -33,7 +39,7 @@ func (u update) isFetched() bool { return u.ticket.Number != 0 }
 type committer struct {
 	importer *Importer
 	brake    *hrimport.Brake
-	losses   lossPolicy
+	policy   brakePolicy
 	dryRun   bool
 	// units stand in for the stored ones in a dry run, which may not refresh those.
 	units *Units
@@ -117,8 +123,8 @@ type person struct {
 	stored store.Stored
 	rules  hrimport.Rules
 	input  hrimport.Input
-	// isDamaged means that the stored record could not be read, and must be replaced.
-	isDamaged bool
+	// isRewound means that the decision starts from an earlier version, so the stored record must be replaced.
+	isRewound bool
 }
 
 func (c *committer) decide(ctx context.Context, batch *store.Batch, updates []update) ([]person, error) {
@@ -135,61 +141,102 @@ func (c *committer) decide(ctx context.Context, batch *store.Batch, updates []up
 		p := &people[i]
 		p.Result = Result{ID: u.id, Cause: u.cause, update: u}
 		p.stored = batch.People[i]
-		if u.isFetched() && u.ticket.Number < p.stored.Ticket {
-			p.Outcome = Superseded
-			continue
-		}
-		if err := p.readInput(ctx, batch); err != nil {
-			p.Result = failedResult(u, err)
-			continue
-		}
 		p.rules = hrimport.Rules{Profile: c.importer.Profile, Units: units.Index, Today: u.ticket.Today()}
-		// A remap that began before midnight must not take a record back to yesterday.
-		if !u.isFetched() && p.input.Stored != nil {
-			p.rules.Today = max(p.rules.Today, p.input.Stored.Date)
+		if err := c.decideOne(ctx, batch, p); err != nil {
+			return nil, err
 		}
-		p.decide()
 	}
 	return people, nil
 }
 
-func (p *person) readInput(ctx context.Context, batch *store.Batch) (err error) {
-	p.input = hrimport.Input{ID: p.ID, Source: p.update.source}
+var errVoidTicket = errors.New("the database went back to an older copy during the fetch; fetch again")
+
+// decideOne returns only an error of the database. Trouble with this one person becomes their outcome.
+func (c *committer) decideOne(ctx context.Context, batch *store.Batch, p *person) (err error) {
+	u := p.update
+	switch {
+	case u.ticket.Number > batch.LastTicket:
+		p.fail(errVoidTicket)
+		return nil
+	case u.isFetched() && u.ticket.Number < p.stored.Ticket:
+		p.Outcome = Superseded
+		return nil
+	}
+
+	p.input = hrimport.Input{ID: p.ID, StoredSource: p.stored.Source, Fetched: u.source, Remap: u.remap}
+	if err := p.readStored(ctx, batch); err != nil || p.Outcome == Failed {
+		return err
+	}
+	// A remap that began before midnight must not take a record back to yesterday.
+	if !u.isFetched() && p.input.Stored != nil && p.input.Stored.Date == p.rules.Today.Add(1) {
+		p.rules.Today = p.input.Stored.Date
+	}
+	c.decideUncounted(p)
+	if p.IsNumberReused {
+		if p.input.Answers, err = batch.Answers(ctx, []intermediate.ID{p.ID}); err != nil {
+			return err
+		}
+		c.decideUncounted(p)
+	}
+	return nil
+}
+
+func (p *person) fail(err error) { p.Result = failedResult(p.update, err) }
+
+// readStored falls back on an earlier version if the record is damaged, and DFØ has just been asked.
+func (p *person) readStored(ctx context.Context, batch *store.Batch) error {
 	if p.stored.Record == nil {
 		return nil
 	}
-	p.input.Stored, err = intermediate.Decode(p.stored.Record)
-	if err != nil && p.update.isFetched() {
-		p.isDamaged = true
-		p.input.Stored, err = lastReadableVersion(ctx, batch, p.ID)
+	stored, damage := intermediate.Decode(p.stored.Record)
+	switch {
+	case damage == nil && p.update.rewindTo.IsZero():
+		p.input.Stored = stored
+		return nil
+	case damage != nil && !p.update.isFetched():
+		p.fail(damage)
+		return nil
 	}
-	if err == nil && p.update.remap {
-		p.input.Source, err = dfo.DecodeSnapshot(p.stored.Source)
-	}
+
+	versions, err := batch.Versions(ctx, p.ID, 0)
+	p.input.Stored = lastReadable(versions, p.update.rewindTo)
+	p.isRewound = true
 	return err
 }
 
-// lastReadableVersion returns an empty record if there is none.
-func lastReadableVersion(ctx context.Context, batch *store.Batch, id intermediate.ID) (*intermediate.Record, error) {
-	versions, err := batch.Versions(ctx, id, 0)
-	if err != nil {
-		return nil, err
-	}
-	for _, version := range versions {
-		if record, err := intermediate.Decode(version.Record); err == nil {
-			return record, nil
+// lastReadable returns the newest version from before a time, unless that is zero. If none is so old, it returns
+// the oldest, and if none can be read, an empty record.
+func lastReadable(newestFirst []store.Version, before time.Time) *intermediate.Record {
+	last := &intermediate.Record{}
+	for _, version := range newestFirst {
+		record, err := intermediate.Decode(version.Record)
+		if err != nil {
+			continue
+		}
+		last = record
+		if before.IsZero() || version.At.Before(before) {
+			break
 		}
 	}
-	return &intermediate.Record{}, nil
+	return last
 }
 
-func (p *person) decide() {
-	p.Decision = p.rules.Decide(p.input)
-	switch {
-	case p.input.HoldLoss:
-		p.Outcome = Held
-	case p.Record == nil:
+func (p *person) decide(isHeld func(hrimport.Harm) bool) {
+	p.input.IsHeld = isHeld
+	var err error
+	if p.Decision, err = p.rules.Decide(p.input); err != nil {
+		p.fail(err)
+		return
+	}
+	if p.Record == nil {
 		p.Outcome = Unknown
+		return
+	}
+	p.Movement = hrimport.MovementOf(p.input.Stored, p.Record)
+	p.lacksExtra = p.update.remap && p.Source.LacksExtra(p.rules.Profile)
+	switch {
+	case slices.ContainsFunc(p.Harms, func(harm hrimport.Harm) bool { return harm.IsHeld }):
+		p.Outcome = Held
 	case p.input.Stored == nil:
 		p.Outcome = Created
 	case p.isNewVersion():
@@ -199,4 +246,4 @@ func (p *person) decide() {
 	}
 }
 
-func (p *person) isNewVersion() bool { return len(p.Changes) > 0 || p.isDamaged }
+func (p *person) isNewVersion() bool { return len(p.Changes) > 0 || p.isRewound }

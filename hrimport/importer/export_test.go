@@ -11,7 +11,7 @@ import (
 
 func (im *Importer) DeferRemoval(ctx context.Context, ticket store.Ticket) ([]Result, error) {
 	committer := im.newCommitter()
-	committer.losses = deferLosses
+	committer.policy.defers = true
 	return committer.commit(ctx, []update{{id: 1, ticket: ticket, source: &dfo.Snapshot{}}})
 }
 

@@ -73,18 +73,19 @@ func (im *Importer) Daemon(board *health.Board, schedule Schedule) func(context.
 	pruning := board.Optional("retention")
 	syncing := board.Optional("nightly sync")
 	renewing := board.Optional("leases")
+	beating := board.Optional("heartbeat")
 
 	return func(ctx context.Context) {
 		// Leases are renewed until the drain is over.
 		untilDrained, drained := context.WithCancel(context.WithoutCancel(ctx))
 		var group sync.WaitGroup
 		group.Go(func() { renewing.Repeat(untilDrained, store.LeaseTime/4, leases.renew) })
-		group.Go(func() { im.announce(ctx, schedule.CerebrumWrite) })
+		group.Go(func() { im.newHeartbeat(schedule.CerebrumWrite).run(ctx, beating) })
 		group.Go(func() { refresher.run(ctx) })
 		group.Go(func() { wakingUp.Repeat(ctx, 500*time.Millisecond, im.FireOverdue) })
 		group.Go(func() { housekeeping.Repeat(ctx, 5*time.Second, chores.keepHouse) })
-		group.Go(func() { syncing.Repeat(ctx, 5*time.Second, nightly.pass) })
-		group.Go(func() { pruning.Repeat(ctx, time.Hour, chores.prune) })
+		group.Go(func() { syncing.Repeat(ctx, 2*time.Second, nightly.pass) })
+		group.Go(func() { pruning.RepeatOrRetry(ctx, time.Hour, 10*time.Second, chores.prune) })
 		pipeline.run(ctx)
 		drained()
 		group.Wait()

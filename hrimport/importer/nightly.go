@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"dfoimport/hrimport/store"
 	"dfoimport/internal/calendar"
 	"dfoimport/internal/health"
 )
@@ -49,7 +50,7 @@ func (t TimeOfDay) latest(now time.Time) time.Time {
 // syncRetry is how soon a nightly sync that has failed, or whose copy has died, is tried again.
 const syncRetry = 15 * time.Minute
 
-// nightlySync runs the sync whose time came while this copy was running. Starting the daemon starts none.
+// nightlySync runs the sync when its time has come, also if no copy was running then, and when one is asked for.
 type nightlySync struct {
 	importer *Importer
 	at       TimeOfDay
@@ -59,10 +60,11 @@ type nightlySync struct {
 }
 
 func (n *nightlySync) pass(ctx context.Context) error {
-	if !n.at.on {
-		return nil
-	}
 	now, err := n.importer.Store.Now(ctx)
+	if err != nil {
+		return err
+	}
+	syncs, err := n.importer.Store.Syncs(ctx)
 	if err != nil {
 		return err
 	}
@@ -70,14 +72,7 @@ func (n *nightlySync) pass(ctx context.Context) error {
 		n.started = now
 	}
 	due := n.at.latest(now)
-	if due.Before(n.started) {
-		return nil
-	}
-	lastSync, err := n.importer.Store.LastSync(ctx)
-	if err != nil {
-		return err
-	}
-	if lastSync.After(due) {
+	if !n.isOwed(due, syncs) {
 		n.failure = nil
 		return nil
 	}
@@ -92,6 +87,19 @@ func (n *nightlySync) pass(ctx context.Context) error {
 	return n.failure
 }
 
+// isOwed leaves the first import to the operator, or to the first night.
+func (n *nightlySync) isOwed(due time.Time, syncs store.Syncs) bool {
+	switch {
+	case !syncs.Wanted.IsZero():
+		return true
+	case !n.at.on:
+		return false
+	case syncs.Finished.IsZero():
+		return due.After(n.started)
+	}
+	return syncs.Finished.Before(due)
+}
+
 func (n *nightlySync) sync(ctx context.Context) error {
 	whileRunning, finished := context.WithCancel(ctx)
 	var heartbeat sync.WaitGroup
@@ -103,6 +111,6 @@ func (n *nightlySync) sync(ctx context.Context) error {
 	summary, err := n.importer.Sync(ctx, SyncRequest{Run: Run{Cause: "nightly sync", Report: logResult}})
 	finished()
 	heartbeat.Wait()
-	slog.Info("nightly sync ended", "summary", summary.String(), "error", err)
+	slog.Info("nightly sync ended", "summary", summary.String(), "effects", summary.Effects(), "error", err)
 	return err
 }

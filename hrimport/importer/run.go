@@ -37,31 +37,32 @@ type running struct {
 	mu       sync.Mutex
 	summary  Summary
 	done     int
-	deferred []update
+	deferred []Result
 }
 
-func (im *Importer) start(run Run, losses lossPolicy) *running {
+func (im *Importer) start(run Run, policy brakePolicy) *running {
 	committer := im.newCommitter()
-	committer.losses = losses
+	committer.policy = policy
 	committer.dryRun = run.DryRun
 	committer.operation = run.Operation
-	return &running{Run: run, importer: im, committer: committer, summary: Summary{Outcomes: map[Outcome]int{}}}
+	return &running{Run: run, importer: im, committer: committer, summary: newSummary()}
 }
 
 // ImportRequest names the employees to fetch now.
 type ImportRequest struct {
 	Run
 	IDs []intermediate.ID
-	// Release lets their held losses pass.
-	Release bool
+	// Release are holds of theirs that are to pass, unless DFØ now gives something worse.
+	Release []store.Hold
 }
 
 // Import fetches employees, and commits them.
 func (im *Importer) Import(ctx context.Context, request ImportRequest) (Summary, error) {
-	r := im.start(request.Run, countLosses)
-	if request.Release {
-		r.committer.losses = releaseLosses
+	releases := map[hrimport.Passage]hrimport.Harm{}
+	for _, hold := range request.Release {
+		releases[hrimport.Passage{Person: hold.ID, Kind: hold.Kind}] = hold.Harm
 	}
+	r := im.start(request.Run, brakePolicy{releases: releases})
 	// Someone who has just mended a unit in Orgreg expects the import to see it.
 	if err := r.refreshUnits(ctx, checkList); err != nil {
 		return r.summary, err
@@ -80,7 +81,7 @@ func distinct(ids []intermediate.ID) []intermediate.ID {
 
 // Remap maps everyone's stored source data again, with no call to DFØ.
 func (im *Importer) Remap(ctx context.Context, run Run) (Summary, error) {
-	r := im.start(run, deferLosses)
+	r := im.start(run, brakePolicy{defers: true})
 	now, err := im.Store.Now(ctx)
 	if err != nil {
 		return r.summary, err
@@ -100,10 +101,28 @@ func (im *Importer) Remap(ctx context.Context, run Run) (Summary, error) {
 	if err != nil {
 		return r.summary, err
 	}
-	if err := r.commitDeferred(ctx); err != nil {
+	if err := r.holdOverflowing(ctx); err != nil {
+		return r.summary, err
+	}
+	if _, err := r.passDeferred(ctx); err != nil {
 		return r.summary, err
 	}
 	return r.finish(ctx)
+}
+
+// Reconsider maps one employee's stored source again, after an answer about who they are. Unless rewindTo is
+// zero, it starts from the record as it was at that time.
+func (im *Importer) Reconsider(ctx context.Context, run Run, id intermediate.ID, rewindTo time.Time) error {
+	now, err := im.Store.Now(ctx)
+	if err != nil {
+		return err
+	}
+	u := update{id: id, ticket: store.Ticket{Drawn: now}, remap: true, rewindTo: rewindTo, cause: run.Cause}
+	results, err := im.start(run, brakePolicy{}).committer.commit(ctx, []update{u})
+	if err != nil {
+		return err
+	}
+	return results[0].Err
 }
 
 // advances returns the updates that bring records to a day without DFØ.
@@ -151,14 +170,11 @@ func (r *running) record(results []Result) {
 	defer r.mu.Unlock()
 	for _, result := range results {
 		if result.Outcome == deferred {
-			r.deferred = append(r.deferred, result.update)
+			r.deferred = append(r.deferred, Result{ID: result.ID, update: result.update, newHarms: result.newHarms})
 			continue
 		}
 		r.done++
-		r.summary.Outcomes[result.Outcome]++
-		if result.LacksExtra {
-			r.summary.NeedSync++
-		}
+		r.summary.add(result)
 		if r.Report != nil {
 			r.Report(result)
 		}
@@ -166,29 +182,6 @@ func (r *running) record(results []Result) {
 	if r.Progress != nil {
 		r.Progress(r.done, r.total)
 	}
-}
-
-// commitDeferred lets all the losses of a run pass, or none. Which fifty of a thousand went through would be chance.
-func (r *running) commitDeferred(ctx context.Context) error {
-	passed, err := r.importer.Store.Passed(ctx, hrimport.BrakeWindow)
-	if err != nil {
-		return err
-	}
-	r.committer.brake.Note(passed)
-	losers := make([]intermediate.ID, len(r.deferred))
-	for i, u := range r.deferred {
-		losers[i] = u.id
-	}
-	r.committer.losses = holdLosses
-	if r.committer.brake.HasRoomFor(losers) {
-		r.committer.losses = countLosses
-	}
-	for batch := range slices.Chunk(r.deferred, commitBatch) {
-		if err := r.commit(ctx, batch); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // lookUpPatience is well above the daemon's threshold. A run has no probe to tell an outage from a row of

@@ -26,9 +26,9 @@ func (c *committer) save(ctx context.Context, batch *store.Batch, people []perso
 		if err := p.saveRecord(batch); err != nil {
 			return err
 		}
-		p.saveHold(batch)
 		p.saveFollowUps(batch)
-		if p.isNewVersion() || p.stored.IsHeld != (p.Outcome == Held) {
+		haveHoldsChanged := p.saveHolds(batch)
+		if p.isNewVersion() || haveHoldsChanged {
 			changed = append(changed, p.ID)
 		}
 	}
@@ -67,23 +67,12 @@ func (p *person) saveRecord(batch *store.Batch) error {
 
 // sourceToSave returns DFØ's answer in both its forms. A record that was only advanced keeps the stored one.
 func (p *person) sourceToSave() (*dfo.Snapshot, []byte, error) {
-	if p.input.Source == nil {
+	if p.Source == nil {
 		snapshot, err := dfo.DecodeSnapshot(p.stored.Source)
 		return snapshot, p.stored.Source, err
 	}
-	source, err := p.input.Source.Encode()
-	return p.input.Source, source, err
-}
-
-func (p *person) saveHold(batch *store.Batch) {
-	if p.Outcome == Held {
-		batch.SaveHold(store.Hold{ID: p.ID, Loss: p.Loss.String(), Cause: p.Cause})
-		return
-	}
-	// Advancing a record learns nothing about whether its loss is gone.
-	if p.stored.IsHeld && p.input.Source != nil {
-		batch.LiftHold(p.ID)
-	}
+	source, err := p.Source.Encode()
+	return p.Source, source, err
 }
 
 // saveFollowUps plans the next wake-up, and opens or closes cases.
@@ -92,7 +81,7 @@ func (p *person) saveFollowUps(batch *store.Batch) {
 		batch.PlanDueTime(wakeUp(dfo.Subject{Kind: dfo.Employees, ID: p.ID}, next.Midnight()))
 	}
 	mayHaveCases := p.input.Stored != nil && len(p.input.Stored.Problems) > 0
-	if len(p.Cases) > 0 || mayHaveCases || p.isDamaged {
+	if len(p.Cases) > 0 || mayHaveCases || p.isRewound {
 		batch.SetCases(p.ID, p.Cases)
 	}
 }

@@ -138,7 +138,11 @@ func logResult(result Result) {
 	id := result.ID.String()
 	switch result.Outcome {
 	case Held:
-		slog.Warn("loss held", "id", id, "loss", result.Loss.String(), "cause", result.Cause)
+		for _, harm := range result.Harms {
+			if harm.IsHeld {
+				slog.Warn("loss held", "id", id, "kind", string(harm.Kind), "loss", harm.What, "cause", result.Cause)
+			}
+		}
 	case Created, Changed:
 		slog.Info("record stored",
 			"id", id, "outcome", string(result.Outcome), "active", result.Record.Active, "cause", result.Cause)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
@@ -19,7 +20,11 @@ type SyncRequest struct {
 // Sync reconciles every record with DFØ's listings. Absence from a listing proves nothing, so whoever is
 // missing, or has a position that is, is looked up singly. It can be interrupted and run again.
 func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, error) {
-	r := im.start(request.Run, deferLosses)
+	r := im.start(request.Run, brakePolicy{defers: true})
+	began, err := im.Store.Now(ctx)
+	if err != nil {
+		return r.summary, err
+	}
 	acceptance := checkList
 	if request.AcceptOrgreg {
 		acceptance = acceptList
@@ -32,22 +37,25 @@ func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, err
 		return r.summary, err
 	}
 
-	r.summary.LookedUp = len(missing)
-	unanswered, gaveUp := r.lookUp(ctx, missing)
+	gaveUp := r.lookUpOrLeave(ctx, missing)
 	if gaveUp != nil && !errors.Is(gaveUp, errDFODown) {
 		return r.summary, gaveUp
 	}
-	// Look-ups that fail are left to the daemon, and must not keep the other leavers in.
-	if err := r.commitDeferred(ctx); err != nil {
+	// Look-ups that have failed must not keep the other leavers in.
+	if err := r.holdOverflowing(ctx); err != nil {
 		return r.summary, err
 	}
-	if err := r.leaveToDaemon(ctx, unanswered); err != nil {
+	unconfirmed, err := r.passDeferred(ctx)
+	if err != nil {
+		return r.summary, err
+	}
+	if err := r.lookUpOrLeave(ctx, unconfirmed); err != nil {
 		return r.summary, err
 	}
 	if gaveUp != nil {
 		return r.summary, gaveUp
 	}
-	if err := r.noteFinished(ctx); err != nil {
+	if err := r.noteFinished(ctx, began); err != nil {
 		return r.summary, err
 	}
 	return r.finish(ctx)
@@ -78,7 +86,7 @@ func (r *running) commitListed(ctx context.Context) ([]intermediate.ID, error) {
 		var updates []update
 		for _, id := range batch {
 			if snapshot, isComplete := census.Snapshot(id); isComplete {
-				updates = append(updates, update{id: id, ticket: ticket, source: snapshot, cause: r.Cause})
+				updates = append(updates, update{id: id, ticket: ticket, source: snapshot, isListed: true, cause: r.Cause})
 			} else {
 				missing = append(missing, id)
 			}
@@ -88,20 +96,26 @@ func (r *running) commitListed(ctx context.Context) ([]intermediate.ID, error) {
 	return missing, err
 }
 
-func (r *running) leaveToDaemon(ctx context.Context, ids []intermediate.ID) error {
-	if r.DryRun {
-		return nil
+// lookUpOrLeave fetches people singly, and leaves those that fail to the daemon.
+func (r *running) lookUpOrLeave(ctx context.Context, ids []intermediate.ID) error {
+	r.summary.LookedUp += len(ids)
+	unanswered, lookUpErr := r.lookUp(ctx, ids)
+	if r.DryRun || ctx.Err() != nil {
+		return lookUpErr
 	}
-	return r.importer.Store.AddWork(ctx, store.EmployeeRequests(ids, "retry after "+r.Cause)...)
+	if err := r.importer.Store.AddWork(ctx, store.EmployeeRequests(unanswered, "retry after "+r.Cause)...); err != nil {
+		return err
+	}
+	return lookUpErr
 }
 
 // noteFinished also queues everyone who is enrolled, so that drift in Cerebrum is mended too.
-func (r *running) noteFinished(ctx context.Context) error {
+func (r *running) noteFinished(ctx context.Context, began time.Time) error {
 	if r.DryRun {
 		return nil
 	}
 	return r.importer.Store.Update(ctx, func(tx store.Tx) error {
-		if err := tx.FinishSync(ctx); err != nil {
+		if err := tx.FinishSync(ctx, began); err != nil {
 			return err
 		}
 		if err := tx.QueueEnrolled(ctx); err != nil {

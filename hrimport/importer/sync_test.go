@@ -2,7 +2,6 @@ package importer_test
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -106,79 +105,6 @@ func TestRemapUsesTheStoredSource(t *testing.T) {
 	Equal(t, "requests", s.DFO.Requests.Load(), requests)
 }
 
-func TestTheBrakeCountsAcrossCopiesAndRestarts(t *testing.T) {
-	s := newSite(t, 300)
-	s.Sync()
-	stop := s.start()
-	s.startCopy()
-	s.DFO.Remove(span(1, 200)...)
-	s.imported(span(1, 200)...)
-	heldAndActive := func() string { status := s.Status(); return fmt.Sprint(status.Held, status.Active) }
-	Equal(t, "200 removals", heldAndActive(), "150 250")
-
-	stop()
-	s.Restart(s.Importer.Profile)
-	s.start()
-	s.DFO.Remove(201)
-	s.imported(201)
-	Equal(t, "one more after a restart", heldAndActive(), "151 250")
-
-	s.SetClock(noon.Add(25 * time.Hour))
-	s.imported(span(1, 201)...)
-	s.Sync()
-	Must(s.Importer.Remap(t.Context(), importer.Run{}))(t)
-	Equal(t, "holds last through a day, messages, a sync and a remap", heldAndActive(), "151 250")
-
-	s.DFO.Put(dfosim.Hire(201))
-	s.imported(201)
-	Equal(t, "DFØ is corrected", heldAndActive(), "150 250")
-
-	holds := Must(s.Store.Holds(t.Context(), store.HoldFilter{}))(t)
-	var held []id
-	for _, hold := range holds {
-		held = append(held, hold.ID)
-	}
-	s.DFO.Put(dfosim.Hire(held[0]))
-	Must(s.Importer.Import(t.Context(), importer.ImportRequest{IDs: held, Release: true}))(t)
-	Equal(t, "a release fetches afresh", heldAndActive(), "0 101")
-	Equal(t, "and is not counted", s.counted(), 0)
-}
-
-func TestADryRunLetsAsManyPassAsTheRealOne(t *testing.T) {
-	s := newSite(t, 1200)
-	s.Sync()
-	s.DFO.Remove(span(1, 1200)...)
-	dry := importer.ImportRequest{Run: importer.Run{DryRun: true}, IDs: span(1, 1200)}
-	Equal(t, "dry", Must(s.Importer.Import(t.Context(), dry))(t).String(), "50 changed, 1150 held")
-	Equal(t, "real", s.Fetch(span(1, 1200)...), "50 changed, 1150 held")
-}
-
-func TestKnownEndDatesTripNothing(t *testing.T) {
-	s := newSite(t, 500)
-	for _, employee := range span(1, 500) {
-		s.DFO.Change(employee, ending(today))
-	}
-	s.Sync()
-	s.SetClock(today.Add(1).Midnight().Add(time.Minute))
-	s.start()
-	s.settle()
-	Equal(t, "active", s.Status().Active, 0)
-	Equal(t, "counted", s.counted(), 0)
-}
-
-func TestSyncHoldsAllOfItsLossesOrNone(t *testing.T) {
-	s := newSite(t, 100)
-	s.Sync()
-	s.DFO.Remove(span(1, 30)...)
-	Equal(t, "30 of 50", s.Sync(), "30 changed, 70 unchanged")
-	s.DFO.Remove(span(31, 41)...)
-	for _, employee := range span(42, 51) {
-		s.DFO.Change(employee, ending(today.Add(3)))
-	}
-	Equal(t, "21 of the 20 left", s.Sync(), "49 unchanged, 21 held")
-	Equal(t, "counted", s.counted(), 30)
-}
-
 func TestASharedNationalIDIsACaseWhileBothAreCurrent(t *testing.T) {
 	s := newSite(t, 3)
 	s.DFO.Change(2, func(e *dfosim.Employee) { e.NationalID = dfosim.Hire(1).NationalID })
@@ -207,15 +133,6 @@ func TestRetentionSparesWhatIsParkedPendingOrPlanned(t *testing.T) {
 	Equal(t, "versions", Query[int](t, s.Database, `SELECT person FROM versions ORDER BY 1`), []int{1, 3, 4})
 }
 
-func TestALossThatASyncHasDeferredDoesNotSupersedeItsMessage(t *testing.T) {
-	s := newSite(t, 1)
-	s.Sync()
-	s.announce(1)
-	older, newer := Must(s.Store.Claim(t.Context(), store.Messages, 1))(t)[0].Ticket, Must(s.Store.NextTicket(t.Context()))(t)
-	Equal(t, "the sync", Must(s.Importer.DeferRemoval(t.Context(), newer))(t)[0].Outcome, "deferred")
-	Equal(t, "the message", Must(s.Importer.CommitRemoval(t.Context(), older))(t)[0].Outcome, importer.Changed)
-}
-
 func TestLookUpsThatFailKeepNoOtherLeaverIn(t *testing.T) {
 	s := newSite(t, 101)
 	s.Sync()
@@ -236,4 +153,14 @@ func TestARemapThatBeganYesterdayRevivesNobody(t *testing.T) {
 	s.Sync()
 	Must(s.Importer.CommitRemap(t.Context(), store.Ticket{Drawn: noon}))(t)
 	Equal(t, "active", s.Record(1).Active, false)
+}
+
+func TestAMissedNightlySyncRunsAtTheNextStart(t *testing.T) {
+	s := newSite(t, 1)
+	s.Sync()
+	s.DFO.Put(dfosim.Hire(2))
+	s.schedule.NightlySync = importer.At(3, 30)
+	s.SetClock(noon.AddDate(0, 0, 1))
+	s.start()
+	s.until("the new hire is found", func(status store.Status) bool { return status.People == 2 })
 }

@@ -38,7 +38,7 @@ func TestWhoMayDoWhatAboutEmployeeOne(t *testing.T) {
 			return codeOf(s.Import(ctx, a, ops.ImportRequest{RunRequest: run, IDs: []id{1}}))
 		}, ok, unseen},
 		"release": {func(a ops.Actor) hrimport.Code {
-			return codeOf(s.Release(ctx, a, ops.ReleaseRequest{RunRequest: run, IDs: []id{1}}))
+			return codeOf(s.Release(ctx, a, ops.ReleaseRequest{RunRequest: run, Filter: ops.HoldFilter{Who: who(1)}}))
 		}, no, unseen},
 		"take": {func(a ops.Actor) hrimport.Code {
 			return codeOf(s.TakeCases(ctx, a, ops.CaseRequest{Intent: dry, Filter: ops.CaseFilter{Who: who(2)}}))

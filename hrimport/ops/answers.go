@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"dfoimport/dfo"
 	"dfoimport/hrimport"
 	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/importer"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 )
@@ -49,35 +52,93 @@ func (s *Service) Answer(ctx context.Context, actor Actor, request AnswerRequest
 		return Answered{}, invalid("an answer needs a reason: say how you know")
 	}
 	open := cases[0]
-	if err := s.checkAnswer(ctx, open, request.Same); err != nil {
-		return Answered{}, err
-	}
-	employee := open.Affected[0]
-	record, err := s.record(ctx, employee.ID)
+	id := open.Affected[0].ID
+	answers, err := s.answersTo(ctx, open, request.Same)
 	if err != nil {
 		return Answered{}, err
 	}
-
-	var answers []hrimport.Answer
-	for _, person := range employee.Persons {
-		answers = append(answers, hrimport.Answer{
-			Employee: employee.ID, Person: person, Same: person == request.Same,
-			About: record.Identity(), By: actor.Name(), Why: intermediate.Scrub(request.Why),
-		})
+	for i := range answers {
+		answers[i].Employee = id
+		answers[i].By = actor.Name()
+		answers[i].Why = intermediate.Scrub(request.Why)
 	}
 	if request.DryRun {
 		return Answered{Answers: answers}, nil
 	}
+
 	c := changeOfCases(request.Intent, "cases answer", cases)
 	c.detail += describeAnswer(request.Same)
-	err = s.commit(ctx, actor, c, func(tx store.Tx) error { return tx.SaveAnswers(ctx, employee.ID, answers) })
+	err = s.commit(ctx, actor, c, func(tx store.Tx) error { return tx.SaveAnswers(ctx, id, answers) })
 	if err != nil {
 		return Answered{}, err
 	}
-	if answers, err = s.Store.Answers(ctx, []intermediate.ID{employee.ID}); err != nil {
+	run := importer.Run{Cause: "answer by " + actor.Name()}
+	if open.Cause == hrimport.NumberReused {
+		if err := s.Importer.Reconsider(ctx, run, id, time.Time{}); err != nil {
+			return Answered{}, err
+		}
+	}
+	if answers, err = s.Store.Answers(ctx, []intermediate.ID{id}); err != nil {
 		return Answered{}, err
 	}
-	return s.writeAnswered(ctx, employee.ID, answers)
+	return s.writeAnswered(ctx, run, answers)
+}
+
+// answersTo returns one answer for each person that a case is about.
+func (s *Service) answersTo(ctx context.Context, open OpenCase, same int64) ([]hrimport.Answer, error) {
+	employee := open.Affected[0]
+	if open.Cause == hrimport.NumberReused {
+		return s.answersToReuse(ctx, employee.ID, same)
+	}
+	if err := s.checkAnswer(ctx, open, same); err != nil {
+		return nil, err
+	}
+	record, err := s.record(ctx, employee.ID)
+	if err != nil {
+		return nil, err
+	}
+	var answers []hrimport.Answer
+	for _, person := range employee.Persons {
+		answers = append(answers, hrimport.Answer{Person: person, Same: person == same, About: record.Identity()})
+	}
+	return answers, nil
+}
+
+// answersToReuse answers for our record, and for the person who has the number in Cerebrum. Otherwise the writer
+// would ask the same question again.
+func (s *Service) answersToReuse(ctx context.Context, id intermediate.ID, same int64) ([]hrimport.Answer, error) {
+	claimed, err := s.claimedIdentity(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	answers := []hrimport.Answer{{Same: same != 0, About: claimed}}
+	isHolder := false
+	if s.Writer != nil {
+		holder, err := s.Writer.Holder(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if holder != nil && holder.Identity().ContradictsSharedNumber(claimed) {
+			answers = append(answers, hrimport.Answer{Person: holder.ID, Same: same != 0, About: claimed})
+		}
+		isHolder = holder != nil && holder.ID == same
+	}
+	if same != 0 && same != int64(id) && !isHolder {
+		return nil, invalid("to say that it is the same person, give the employee number, %s", id)
+	}
+	return answers, nil
+}
+
+func (s *Service) claimedIdentity(ctx context.Context, id intermediate.ID) (intermediate.Identity, error) {
+	source, err := s.Store.Source(ctx, id)
+	if err != nil {
+		return intermediate.Identity{}, err
+	}
+	snapshot, err := dfo.DecodeSnapshot(source.JSON)
+	if err != nil {
+		return intermediate.Identity{}, err
+	}
+	return hrimport.Rules{Profile: s.Importer.Profile}.Claimed(snapshot), nil
 }
 
 func describeAnswer(same int64) string {
@@ -164,11 +225,18 @@ func (s *Service) WithdrawAnswers(ctx context.Context, actor Actor, request With
 	if err != nil {
 		return Answered{}, err
 	}
-	return s.writeAnswered(ctx, request.ID, answers)
+	run := importer.Run{Cause: "withdrawal by " + actor.Name()}
+	if i := slices.IndexFunc(answers, hrimport.Answer.IsAboutRecord); i >= 0 {
+		if err := s.Importer.Reconsider(ctx, run, request.ID, answers[i].At); err != nil {
+			return Answered{}, err
+		}
+	}
+	return s.writeAnswered(ctx, run, answers)
 }
 
-func (s *Service) writeAnswered(ctx context.Context, id intermediate.ID, answers []hrimport.Answer) (Answered, error) {
-	if err := s.drain(ctx); err != nil {
+func (s *Service) writeAnswered(ctx context.Context, run importer.Run, answers []hrimport.Answer) (Answered, error) {
+	id := answers[0].Employee
+	if err := s.drain(ctx, run); err != nil {
 		return Answered{}, fmt.Errorf("it is stored, and the daemon will write it when it can: %w", err)
 	}
 	writes, err := s.Store.Writes(ctx, []intermediate.ID{id})

@@ -31,7 +31,7 @@ func TestEveryChangeIsAuditedAndNoDryRunIs(t *testing.T) {
 		}
 		Must(s.TakeCases(ctx, operator, named("unknown-unit:10000077")))(t)
 		Must(s.CloseCases(ctx, operator, named("cerebrum-mail-address:ingvild")))(t)
-		Must(s.Release(ctx, operator, ops.ReleaseRequest{RunRequest: run, IDs: []id{1}}))(t)
+		Must(s.Release(ctx, operator, ops.ReleaseRequest{RunRequest: run, Filter: ops.HoldFilter{Who: who(1)}}))(t)
 		Must(s.Dismiss(ctx, operator, ops.DismissRequest{Intent: intent, Filter: ops.JournalFilter{IDs: []id{1}}}))(t)
 		Must(s.Replay(ctx, operator, ops.ReplayRequest{Intent: intent, Filter: ops.JournalFilter{IDs: []id{2}}}))(t)
 		f.DFO.Put(dfosim.Hire(5), dfosim.Hire(6))
@@ -46,7 +46,7 @@ func TestEveryChangeIsAuditedAndNoDryRunIs(t *testing.T) {
 		"root kari import [5]" + why,
 		"root kari replay from the journal [2]" + why,
 		fmt.Sprint("root kari journal dismiss message ", message, " [1]", why),
-		"root kari release [1]" + why,
+		"root kari release access [1]" + why,
 		"root kari cases close cerebrum-mail-address [2]" + why,
 		"root kari cases take unknown-unit:10000077 [2 4]" + why,
 	})
@@ -61,7 +61,7 @@ func TestNothingChangesUnlessItIsAudited(t *testing.T) {
 	Exec(t, f.Database, `ALTER TABLE audit ADD CHECK (false)`)
 	_, err := f.service.Dismiss(t.Context(), operator, ops.DismissRequest{})
 	Fails(t, err, "write the audit log")
-	summary := Must(f.service.Release(t.Context(), operator, ops.ReleaseRequest{IDs: []id{1}}))(t)
+	summary := Must(f.service.Release(t.Context(), operator, ops.ReleaseRequest{Filter: ops.HoldFilter{Who: who(1)}}))(t)
 	Equal(t, "the release", summary.String(), "1 failed")
 	Equal(t, "parked and held", []int{f.Status().Parked, f.Status().Held}, []int{4, 2})
 }

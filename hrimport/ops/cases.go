@@ -112,6 +112,8 @@ func newOpenCase(row store.CaseRow) OpenCase {
 	switch open.Verb {
 	case hrimport.AnswerCase, hrimport.CloseCase:
 		open.Action.Target = open.Name
+	case hrimport.ApplyUnits:
+		open.Action.Target = open.Subject
 	case hrimport.Fetch:
 		open.Action.Target = row.ID.String()
 	default:

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/store"
+	"dfoimport/internal/words"
 )
 
 // Verdict is how one check went.
@@ -84,6 +86,8 @@ func (s *Service) Check(ctx context.Context, actor Actor, messaging Messaging) (
 
 	err := s.Store.Prepare(ctx, store.Preparation{Institution: institution})
 	if list.Judge("postgres", "answers, and belongs to this institution", err, Notice{Text: DatabaseRemedy}) {
+		_, err := s.Store.Now(ctx)
+		list.Judge("clock", "the database's agrees with this host's", err, Notice{Text: "Set the one that is wrong."})
 		s.checkDaemons(ctx, actor, list)
 	}
 	checkRedis(ctx, list, messaging)
@@ -120,6 +124,10 @@ func (s *Service) checkCerebrum(ctx context.Context, list *Checklist) {
 		list.Warn("cutover", warning, Notice{})
 	}
 
+	if err == nil {
+		s.checkMaintained(ctx, list)
+	}
+
 	// The check of our own database has said why, if they cannot be read.
 	units, _ := s.Store.CutoverUnits(ctx)
 	for _, unit := range units {
@@ -130,6 +138,22 @@ func (s *Service) checkCerebrum(ctx context.Context, list *Checklist) {
 			fmt.Sprintf("%s is %s but not permitted, so its leavers stay in Cerebrum", unitName(unit.Prefix), unit.State),
 			Notice{Text: "Add it to `cerebrum.write`, or give it back.", Action: hrimport.UndoUnits.On(unit.Prefix)})
 	}
+}
+
+func (s *Service) checkMaintained(ctx context.Context, list *Checklist) {
+	const check = "maintained"
+	found, err := s.Writer.RefreshUnmaintained(ctx)
+	if err != nil || len(found) == 0 {
+		list.Judge(check, "everyone whom we have written is still enrolled", err, Notice{})
+		return
+	}
+	var names []string
+	for _, person := range found {
+		names = append(names, fmt.Sprintf("%s at %s", person.Employee, person.Unit))
+	}
+	advice := adviceOn(plan.Unmaintained)
+	list.Fail(check, "we no longer maintain these, who have live affiliations of ours: "+words.Some(names, 20),
+		Notice{Text: advice.Remedy, Action: advice.Verb.Action()})
 }
 
 func unitName(prefix string) string { return cmp.Or(prefix, "the whole institution") }

@@ -54,6 +54,12 @@ func (s *Service) checkDFO(ctx context.Context, list *Checklist, today calendar.
 	if !list.Judge("dfo", "employees and positions can be listed and fetched", err, remedy) {
 		return nil
 	}
+	if missing := census.MissingKeys(); len(missing) > 0 {
+		list.Fail("keys", "no answer has "+words.Join(missing, ", ")+", so the stored values stay as they are",
+			Notice{Text: "Ask the gateway's owner for a plan that does not remove them."})
+	} else {
+		list.Pass("keys", "the answers have all that the import needs")
+	}
 	if census.HasNationalIDs() {
 		list.Pass("national ids", "the key's gateway plan lets them through")
 	} else {

@@ -9,6 +9,7 @@ import (
 	"dfoimport/hrimport"
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/importer"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 )
@@ -71,6 +72,15 @@ func (s *Service) ApplyStep(ctx context.Context, actor Actor, request StepReques
 	applied, err := s.Writer.ApplyStep(ctx, run)
 	if err != nil {
 		return nil, err
+	}
+	if step.To != Undone {
+		refetch := importer.Run{Cause: c.action + " by " + actor.Name(), Operation: &run.Operation}
+		if err := s.drain(ctx, refetch); err != nil {
+			return nil, fmt.Errorf("the units are %s, but not everyone is written: %w", step.To, err)
+		}
+		if _, err := s.Writer.RefreshUnmaintained(ctx); err != nil {
+			return nil, err
+		}
 	}
 	result := &StepResult{People: len(applied.People), Leftovers: applied.Leftovers}
 	result.Cases, err = s.casesInCerebrum(ctx, applied.People)

@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -47,7 +48,8 @@ type Explanation struct {
 	Messages  []Message            `json:"messages"`
 	Versions  []Version            `json:"versions"`
 
-	periods []dfo.Period
+	storedSource []byte
+	periods      []dfo.Period
 	// remapped is what today's profile and units would change.
 	remapped []intermediate.Change
 	// damage is why the stored record cannot be read.
@@ -118,6 +120,7 @@ func (s *Service) loadRecord(ctx context.Context, e *Explanation) error {
 	if e.damage == nil {
 		e.Record = write.Record
 		e.Source = snapshot
+		e.storedSource = write.Source
 		e.Cerebrum = write.Enrolment
 	}
 	return nil
@@ -172,7 +175,14 @@ func (s *Service) retrace(ctx context.Context, e *Explanation) error {
 		return err
 	}
 	rules := hrimport.Rules{Profile: s.Importer.Profile, Units: units.Index, Today: e.Record.Date}
-	decision := rules.Decide(hrimport.Input{ID: e.ID, Stored: e.Record, Source: e.Source, HoldLoss: len(e.Holds) > 0})
+	isHeld := func(harm hrimport.Harm) bool {
+		return slices.ContainsFunc(e.Holds, func(hold Hold) bool { return hold.Kind == harm.Kind })
+	}
+	input := hrimport.Input{ID: e.ID, Stored: e.Record, StoredSource: e.storedSource, Remap: true, IsHeld: isHeld}
+	decision, err := rules.Decide(input)
+	if err != nil {
+		return err
+	}
 	e.periods = decision.Periods
 	e.remapped = decision.Changes
 	for _, period := range e.periods {

@@ -108,6 +108,8 @@ func (e *Explanation) judgeRecord() {
 	switch {
 	case e.Active:
 		e.judgeActive()
+	case e.Record.IsInDoubt():
+		e.find("number-reused", hrimport.Operator, "Not active: DFØ has given this number to someone else, it seems.")
 	case e.Record.Blocked == intermediate.Gone:
 		e.find("not-employed", hrimport.HR, "Not active: DFØ answered IKKE ANSATT at %s.", calendar.Clock(e.FetchedAt))
 	case e.Record.Blocked == intermediate.NotExternalUser:
@@ -172,8 +174,8 @@ func (e *Explanation) judgeOpenPeriod(period dfo.Period) {
 func (e *Explanation) judgeHolds() {
 	for _, hold := range e.Holds {
 		e.find("held", hrimport.Operator,
-			"The brake holds the loss of %s, from %s. If DFØ or the profile is wrong, mend it, and the hold disappears. "+
-				"If both are right, release it.", hold.Loss, hold.Cause).then(hrimport.Release.On(e.ID.String()))
+			"The brake holds a change of %s, from %s: %s. If DFØ or the profile is wrong, mend it, "+
+				"and the hold disappears. If both are right, release it.", hold.Kind, hold.Cause, hold.Harm).then(hrimport.Release.On(e.ID.String()))
 	}
 }
 

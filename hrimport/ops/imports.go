@@ -2,10 +2,12 @@ package ops
 
 import (
 	"context"
+	"fmt"
 
 	"dfoimport/hrimport"
 	"dfoimport/hrimport/importer"
 	"dfoimport/intermediate"
+	"dfoimport/internal/words"
 )
 
 // RunRequest is the part of a request that the operations which make records share.
@@ -23,7 +25,7 @@ type PersonResult struct {
 	ID      intermediate.ID       `json:"id"`
 	Name    string                `json:"name"`
 	Outcome importer.Outcome      `json:"outcome"`
-	Loss    string                `json:"loss,omitzero"`
+	Harms   []hrimport.Harm       `json:"harms,omitempty"`
 	Error   string                `json:"error,omitzero"`
 	Changes []intermediate.Change `json:"changes"`
 }
@@ -49,7 +51,7 @@ func (s *Service) newRun(ctx context.Context, actor Actor, request RunRequest, c
 
 func personResult(result importer.Result, mask mask) PersonResult {
 	row := PersonResult{
-		ID: result.ID, Outcome: result.Outcome, Loss: result.Loss.String(), Changes: mask.changes(result.Changes),
+		ID: result.ID, Outcome: result.Outcome, Harms: result.Harms, Changes: mask.changes(result.Changes),
 	}
 	if result.Record != nil {
 		row.Name = mask.text(result.Record.Name())
@@ -109,7 +111,7 @@ func (s *Service) Sync(ctx context.Context, actor Actor, request SyncRequest) (S
 	if err != nil || request.DryRun {
 		return synced, err
 	}
-	if err := s.drain(ctx); err != nil {
+	if err := s.drain(ctx, run); err != nil {
 		text := "The records are stored, and the daemon will write them when it can: " + err.Error()
 		synced.Notices = append(synced.Notices, Notice{Text: text})
 	}
@@ -121,6 +123,11 @@ func (s *Service) Remap(ctx context.Context, actor Actor, request RunRequest) (i
 	if err := actor.requireForEveryone(Operator); err != nil {
 		return importer.Summary{}, err
 	}
+	if !request.DryRun {
+		if err := s.requireSameProfile(ctx); err != nil {
+			return importer.Summary{}, err
+		}
+	}
 	run, err := s.newRun(ctx, actor, request, change{action: "remap"})
 	if err != nil {
 		return importer.Summary{}, err
@@ -128,12 +135,50 @@ func (s *Service) Remap(ctx context.Context, actor Actor, request RunRequest) (i
 	return s.Importer.Remap(ctx, run)
 }
 
-// drain writes to Cerebrum all that is due, if there is a Cerebrum.
-func (s *Service) drain(ctx context.Context) error {
+func (s *Service) requireSameProfile(ctx context.Context) error {
+	daemons, err := s.Store.Daemons(ctx)
+	if err != nil {
+		return err
+	}
+	for _, daemon := range daemons {
+		if daemon.Profile != s.Importer.Profile.Fingerprint() {
+			return conflict("the daemon on %s has another profile, and would map people back; "+
+				"restart every copy of the daemon, and then try again", daemon.Host).Then(hrimport.Remap.Action())
+		}
+	}
+	return nil
+}
+
+// drain writes to Cerebrum all that is due, if there is a Cerebrum. No daemon may be running, so it also fetches
+// those whom the writer wants fetched afresh.
+func (s *Service) drain(ctx context.Context, run importer.Run) error {
 	if s.Writer == nil {
 		return nil
 	}
-	return s.Writer.Drain(ctx)
+	if err := s.Writer.Drain(ctx); err != nil {
+		return err
+	}
+	awaited, err := s.Store.AwaitingFetch(ctx)
+	if err != nil || len(awaited) == 0 {
+		return err
+	}
+	run.Report = nil
+	run.Progress = nil
+	summary, err := s.Importer.Import(ctx, importer.ImportRequest{Run: run, IDs: awaited})
+	if err != nil {
+		return err
+	}
+	if err := s.Store.QueueWrites(ctx, awaited, 0); err != nil {
+		return err
+	}
+	if err := s.Writer.Drain(ctx); err != nil {
+		return err
+	}
+	if failed := summary.Outcomes[importer.Failed]; failed > 0 {
+		return fmt.Errorf("%s must be fetched afresh before they are written, and DFØ did not answer for them",
+			words.People(failed))
+	}
+	return nil
 }
 
 func (s *Service) requireCerebrum() error {

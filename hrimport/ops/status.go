@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -38,6 +39,13 @@ func (s *Service) DaemonNotices(ctx context.Context, actor Actor) ([]Notice, err
 		}
 		if daemon.Profile != s.Importer.Profile.Fingerprint() {
 			differs("has another profile, and maps people by that.")
+		}
+		if daemon.BrakeLimit != s.Importer.BrakeLimit {
+			differs("has brake.limit %d, not %d.", daemon.BrakeLimit, s.Importer.BrakeLimit)
+		}
+		// A command that has not read dfo.url can still see that two copies differ.
+		if daemon.DFO != cmp.Or(s.Importer.DFO.Fingerprint(), daemons[0].DFO) {
+			differs("asks another DFØ.")
 		}
 		if daemon.CerebrumWrite != s.Cerebrum.Write.String() {
 			differs("has cerebrum.write %s, not %s.", daemon.CerebrumWrite, s.Cerebrum.Write)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/lib/pq"
 
@@ -24,7 +25,7 @@ type Stored struct {
 	Ticket int64
 	// Record and Source are JSON, and nil for an id without a record.
 	Record, Source []byte
-	IsHeld         bool `db:"is_held"`
+	Holds          []Hold
 }
 
 // Batch is some people's rows, and the changes that are to be made to them. It gathers the changes, so that
@@ -33,6 +34,8 @@ type Batch struct {
 	Tx
 	// People has one entry for each fetch, in the same order.
 	People []Stored
+	// LastTicket is the highest that the database has drawn. A fetch with a higher one must not be saved.
+	LastTicket int64
 
 	isPreview bool
 	records   postgres.Columns
@@ -85,18 +88,54 @@ func (t Tx) lockPeople(ctx context.Context, fetches []Fetch) error {
 		ON CONFLICT (id) DO UPDATE SET ticket = f.ticket WHERE false`))
 }
 
-func (b *Batch) load(ctx context.Context, fetches []Fetch) (err error) {
+func (b *Batch) load(ctx context.Context, fetches []Fetch) error {
+	type counters struct {
+		Now  time.Time
+		Last int64
+	}
+	state, err := get[counters](ctx, b.queries, "read the last ticket", `SELECT now(), `+lastTicket+` AS last`)
+	if err != nil {
+		return err
+	}
+	if err := b.checkClock(state.Now); err != nil {
+		return err
+	}
+	b.LastTicket = state.Last
+	return b.loadPeople(ctx, fetches)
+}
+
+func (b *Batch) loadPeople(ctx context.Context, fetches []Fetch) error {
 	ids := make([]int64, len(fetches))
 	for i, fetch := range fetches {
 		ids[i] = int64(fetch.ID)
 	}
-	b.People, err = list[Stored](ctx, b.queries, "load people", `
+	type row struct {
+		Stored
+		IsHeld bool `db:"is_held"`
+	}
+	rows, err := list[row](ctx, b.queries, "load people", `
 		SELECT wanted.id, p.record, p.source,
-		       coalesce((SELECT ticket FROM fetches WHERE id = wanted.id), 0) AS ticket,
+		       coalesce((SELECT ticket FROM fetches WHERE id = wanted.id AND ticket <= `+lastTicket+`), 0) AS ticket,
 		       p.record IS NOT NULL AND EXISTS (SELECT FROM holds WHERE person = wanted.id) AS is_held
 		FROM unnest($1::bigint[]) AS wanted (id)
 		LEFT JOIN LATERAL (SELECT record, source FROM people WHERE id = wanted.id LIMIT 1) p ON true
 		ORDER BY wanted.id`, pq.Array(ids))
+	if err != nil {
+		return err
+	}
+
+	var held []intermediate.ID
+	for _, row := range rows {
+		if row.IsHeld {
+			held = append(held, row.ID)
+		}
+	}
+	holds, err := b.holdsOf(ctx, held)
+	b.People = make([]Stored, len(rows))
+	for i, row := range rows {
+		b.People[i] = row.Stored
+		b.People[i].Holds = holds[row.ID]
+	}
 	return err
 }
 
@@ -123,7 +162,7 @@ func (b *Batch) SaveRecord(next NewRecord) error {
 	b.records.Add(
 		record.ID, nullText(record.IDs.NationalID), nullText(record.IDs.Passport),
 		record.Name(), intermediate.FoldName(record.Name()), record.Active, record.IsCurrent(), record.NextChange,
-		numberArray(next.Positions), numberArray(next.OrgUnits), unitArray(record.Stedkoder()),
+		numberArray(next.Positions), numberArray(next.OrgUnits), textArray(record.Stedkoder()),
 		string(encoded), string(next.Source), next.IsNewVersion, storable(next.Cause), next.IsChangedInDFO)
 	return nil
 }
@@ -195,4 +234,4 @@ const saveRecords = `
 const saveTickets = `
 	UPDATE fetches f SET ticket = done.ticket, fetched_at = done.drawn
 	FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::timestamptz[]) AS done (kind, id, ticket, drawn)
-	WHERE f.id = ANY ($2) AND f.id = done.id AND f.ticket < done.ticket`
+	WHERE f.id = ANY ($2) AND f.id = done.id AND (f.ticket < done.ticket OR f.ticket > ` + lastTicket + `)`

@@ -17,10 +17,11 @@ type Origin string
 // The origins that look at everyone at once. See ReplaceCases.
 const (
 	// SurveyOrigin is the importer's look at our own tables.
-	SurveyOrigin   Origin = "survey"
-	OrgregOrigin   Origin = "orgreg"
-	LeftoverOrigin Origin = "leftover"
-	MailTaskOrigin Origin = "mail-task"
+	SurveyOrigin       Origin = "survey"
+	OrgregOrigin       Origin = "orgreg"
+	LeftoverOrigin     Origin = "leftover"
+	MailTaskOrigin     Origin = "mail-task"
+	UnmaintainedOrigin Origin = "unmaintained"
 )
 
 const (

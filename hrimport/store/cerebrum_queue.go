@@ -59,6 +59,12 @@ func (q queries) CountWrites(ctx context.Context, permit string, before int64) (
 		SELECT count(*) FROM cerebrum_queue WHERE `+notDeclined+` AND ticket < $2 AND NOT has_case`, permit, before)
 }
 
+// AwaitingFetch returns those whom a writer has had fetched afresh, and will not write until then.
+func (q queries) AwaitingFetch(ctx context.Context) ([]intermediate.ID, error) {
+	return list[intermediate.ID](ctx, q, "read who awaits a fetch", `
+		SELECT person FROM cerebrum_queue WHERE refetch_after IS NOT NULL AND NOT has_case ORDER BY person`)
+}
+
 // Trail enrols a person, and holds what must outlive a crash during their write.
 type Trail struct {
 	ID   intermediate.ID
@@ -98,6 +104,8 @@ type Finished struct {
 	Cases    []hrimport.Case
 	// RetryIn keeps the record in the queue, because of its cases.
 	RetryIn time.Duration
+	// Refetch has the employee fetched afresh. The record stays in the queue, and is tried again in RetryIn.
+	Refetch bool
 	// Declined leaves the record in the queue for a writer with another permit. So does Undone, which also
 	// ends the enrolment.
 	Declined, Undone bool
@@ -114,7 +122,10 @@ func (s *Store) FinishWrites(ctx context.Context, permit string, batch []Finishe
 		if err := saveStandings(ctx, tx, batch); err != nil {
 			return err
 		}
-		return dequeue(ctx, tx, permit, current)
+		if err := dequeue(ctx, tx, permit, current); err != nil {
+			return err
+		}
+		return refetch(ctx, tx, current)
 	})
 	return failed("finish writes to Cerebrum", err)
 }
@@ -169,7 +180,7 @@ func dequeue(ctx context.Context, tx Tx, permit string, batch []Finished) error 
 		case f.Declined:
 			declined.Add(f.Write.ID)
 		case f.RetryIn > 0:
-			retried.Add(f.Write.ID, f.RetryIn.Seconds())
+			retried.Add(f.Write.ID, f.RetryIn.Seconds(), f.Refetch)
 		default:
 			done.Add(f.Write.ID)
 		}
@@ -182,7 +193,7 @@ func dequeue(ctx context.Context, tx Tx, permit string, batch []Finished) error 
 		return err
 	}
 	err := declined.Exec(ctx, tx.db, `
-		UPDATE cerebrum_queue SET declined_by = declined_by || $2::text, has_case = false
+		UPDATE cerebrum_queue SET declined_by = declined_by || $2::text, has_case = false, refetch_after = NULL
 		WHERE person = ANY ($1::bigint[])`, permit)
 	if err != nil {
 		return err
@@ -190,10 +201,30 @@ func dequeue(ctx context.Context, tx Tx, permit string, batch []Finished) error 
 	// The new ticket shuts out another writer's batch that was read before this one finished.
 	err = retried.Exec(ctx, tx.db, `
 		UPDATE cerebrum_queue q SET
-			has_case = true, ticket = nextval('tickets'), due_at = now() + make_interval(secs => wait)
-		FROM unnest($1::bigint[], $2::float8[]) AS r (person, wait) WHERE q.person = ANY ($1) AND q.person = r.person`)
+			has_case = NOT refetch, ticket = nextval('tickets'), due_at = now() + make_interval(secs => wait),
+			refetch_after = CASE WHEN refetch THEN refetch_after END
+		FROM unnest($1::bigint[], $2::float8[], $3::bool[]) AS r (person, wait, refetch)
+		WHERE q.person = ANY ($1) AND q.person = r.person`)
 	if err != nil {
 		return err
 	}
 	return cases.apply(ctx, tx, cerebrumOrigin)
+}
+
+// refetch asks only once, however often the write is tried meanwhile.
+func refetch(ctx context.Context, tx Tx, batch []Finished) error {
+	var wanted postgres.Columns
+	for _, f := range batch {
+		if f.Refetch {
+			wanted.Add(f.Write.ID)
+		}
+	}
+	var asked []intermediate.ID
+	err := wanted.Select(ctx, tx.db, &asked, `
+		UPDATE cerebrum_queue SET refetch_after = nextval('tickets')
+		WHERE person = ANY ($1::bigint[]) AND refetch_after IS NULL RETURNING person`)
+	if err != nil {
+		return err
+	}
+	return tx.AddWork(ctx, EmployeeRequests(asked, "Cerebrum may be ahead of the record")...)
 }

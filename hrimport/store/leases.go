@@ -34,16 +34,17 @@ const (
 	Refresh  Lane = `kind = 'dfo:organisasjoner' AND lease_until < now()`
 )
 
-// Claim leases due work, the longest waiting first.
+// Claim leases due work, the longest waiting first. While the clocks disagree, none is due.
 func (q queries) Claim(ctx context.Context, lane Lane, limit int) ([]Job, error) {
 	return list[Job](ctx, q, "claim work", `
 		UPDATE work SET
 			lease = nextval('tickets'), lease_urgent = urgent, lease_until = now() + make_interval(secs => $2)
 		WHERE ctid = ANY (ARRAY(
 			SELECT ctid FROM work WHERE `+string(lane)+` AND due_at <= now()
+			AND abs(extract(epoch FROM now() - $3)) <= $4
 			ORDER BY due_at LIMIT $1 FOR UPDATE SKIP LOCKED))
 		RETURNING kind, subject, lease AS ticket, now() AS drawn, urgent, cause, attempts, requested_at`,
-		limit, LeaseTime.Seconds())
+		limit, LeaseTime.Seconds(), q.hostClock(), clockTolerance.Seconds())
 }
 
 // leased selects and locks the rows that the first three columns of a statement still hold the lease on.

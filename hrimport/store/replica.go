@@ -56,7 +56,7 @@ func (t Tx) NoteRefresh(ctx context.Context, ticket Ticket, refusal string) (boo
 		UPDATE orgreg_replica SET fetch_ticket = $1, refusal = $2,
 			refused_at = CASE WHEN $2 <> '' THEN coalesce(refused_at, now()) END,
 			refreshed_at = CASE WHEN $2 = '' THEN now() ELSE refreshed_at END
-		WHERE fetch_ticket < $1`, ticket.Number, refusal)
+		WHERE fetch_ticket < $1 OR fetch_ticket > `+lastTicket, ticket.Number, refusal)
 	return rows > 0, err
 }
 
@@ -72,10 +72,14 @@ type ReplicaState struct {
 
 // ReplicaState reads it.
 func (q queries) ReplicaState(ctx context.Context) (ReplicaState, error) {
-	return get[ReplicaState](ctx, q, "read the state of the list of units", `
+	state, err := get[ReplicaState](ctx, q, "read the state of the list of units", `
 		SELECT now(), indexed_on, greatest(sought_at, 'epoch') AS sought_at, refused_at,
 		       (SELECT max(opened_at) FROM cases WHERE cause = 'unknown-unit') AS met_unknown_at
 		FROM orgreg_replica`)
+	if err != nil {
+		return state, err
+	}
+	return state, q.checkClock(state.Now)
 }
 
 // NoteSought records that a refresh is asked for now. It reports false if another copy has just done so.

@@ -9,29 +9,27 @@ type Retention struct {
 	PeopleDays  int `yaml:"people_days"`
 }
 
-// Each of the pruning statements takes the days as $1, and deletes at most $2 rows.
+// Each of the pruning statements deletes at most $2 rows from before the time $1.
 const (
-	cutoff = `now() - make_interval(days => $1)`
-
 	pruneJournal = `
 		DELETE FROM journal WHERE id IN (
 			SELECT j.id FROM ` + journalWithWork + `
-			WHERE j.received_at < ` + cutoff + ` AND ` + shownState + ` NOT IN ('parked', 'pending', 'waiting')
+			WHERE j.received_at < $1 AND ` + shownState + ` NOT IN ('parked', 'pending', 'waiting')
 			LIMIT $2)`
 	pruneVersions = `
 		DELETE FROM versions WHERE (person, id) IN (
 			SELECT person, id FROM versions v
-			WHERE created_at < ` + cutoff + ` AND EXISTS (SELECT FROM versions WHERE person = v.person AND id > v.id)
+			WHERE created_at < $1 AND EXISTS (SELECT FROM versions WHERE person = v.person AND id > v.id)
 			LIMIT $2)`
 	pruneComparisons = `
-		DELETE FROM comparisons WHERE id IN (SELECT id FROM comparisons WHERE ran_at < ` + cutoff + ` LIMIT $2)`
-	pruneAudit = `DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < ` + cutoff + ` LIMIT $2)`
+		DELETE FROM comparisons WHERE id IN (SELECT id FROM comparisons WHERE ran_at < $1 LIMIT $2)`
+	pruneAudit = `DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < $1 LIMIT $2)`
 
 	// A sync fetches everyone whom DFØ lists, so an old fetch means that DFØ has forgotten the person too.
 	prunePeople = `
 		WITH gone AS MATERIALIZED (
 			SELECT id FROM fetches f
-			WHERE fetched_at < ` + cutoff + `
+			WHERE fetched_at < $1
 			  AND NOT EXISTS (SELECT FROM people WHERE id = f.id AND current)
 			  AND NOT EXISTS (SELECT FROM work WHERE kind = 'dfo:ansatte' AND subject = f.id)
 			  AND NOT EXISTS (SELECT FROM wakeups WHERE kind = 'dfo:ansatte' AND subject = f.id)
@@ -63,11 +61,15 @@ func (s *Store) Prune(ctx context.Context, keep Retention) (int, error) {
 		{"the audit log", pruneAudit, keep.VersionDays},
 		{"people", prunePeople, keep.PeopleDays},
 	}
+	now, err := s.Now(ctx)
+	if err != nil {
+		return 0, err
+	}
 	const batchSize = 10000
 	total := 0
 	for _, step := range steps {
 		for {
-			deleted, err := s.count(ctx, "prune "+step.what, step.statement, step.days, batchSize)
+			deleted, err := s.count(ctx, "prune "+step.what, step.statement, now.AddDate(0, 0, -step.days), batchSize)
 			if err != nil {
 				return total, err
 			}

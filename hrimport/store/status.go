@@ -41,7 +41,7 @@ func (q queries) Status(ctx context.Context) (Status, error) {
 			working + (SELECT count(*) FROM wakeups WHERE fired_at IS NULL AND due_at <= now()) AS pending,
 			(SELECT count(*) FROM journal WHERE state = 'parked') AS parked,
 			(SELECT count(*) FROM daemons WHERE `+daemonIsAlive+`) AS daemons,
-			(SELECT count(*) FROM holds) AS held,
+			(SELECT count(DISTINCT person) FROM holds) AS held,
 			(SELECT count(*) FROM (SELECT DISTINCT cause, subject FROM cases) c) AS cases,
 			(SELECT count(*) FROM wakeups) AS wakeups,
 			(SELECT count(*) FROM outbox) AS outbox,

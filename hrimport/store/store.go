@@ -26,7 +26,10 @@ const (
 )
 
 // queries has the methods that are a single statement. Both a Store and a Tx have them.
-type queries struct{ db sqlx.ExtContext }
+type queries struct {
+	db        sqlx.ExtContext
+	hostClock func() time.Time
+}
 
 // Store is the database of one institution. It is safe for concurrent use.
 type Store struct {
@@ -44,23 +47,26 @@ func Open(url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{queries: queries{db: pool}, pool: pool}, nil
+	return &Store{queries: queries{db: pool, hostClock: time.Now}, pool: pool}, nil
 }
 
 // Close closes the connections.
 func (s *Store) Close() { _ = s.pool.Close() }
 
-// Ping fails until the database is prepared, and whenever it does not answer.
+// Ping fails until the database is prepared, and whenever it does not answer or has the wrong time.
 func (s *Store) Ping(ctx context.Context) error {
 	if !s.isPrepared.Load() {
 		return errors.New("the database is not prepared yet")
 	}
-	return s.pool.PingContext(ctx)
+	_, err := s.Now(ctx)
+	return err
 }
 
 // Update commits all that change does, or none of it.
 func (s *Store) Update(ctx context.Context, change func(Tx) error) error {
-	return postgres.Transact(ctx, s.pool, func(tx *sqlx.Tx) error { return change(Tx{queries{db: tx}}) })
+	return postgres.Transact(ctx, s.pool, func(tx *sqlx.Tx) error {
+		return change(Tx{queries{db: tx, hostClock: s.hostClock}})
+	})
 }
 
 // Ticket is a place in the order of requests and fetches, and the database's time when it was drawn.
@@ -74,13 +80,16 @@ func (t Ticket) Today() calendar.Date { return calendar.Of(t.Drawn) }
 
 // NextTicket returns the ticket for a fetch that is about to begin.
 func (q queries) NextTicket(ctx context.Context) (Ticket, error) {
-	return get[Ticket](ctx, q, "draw a ticket", `SELECT nextval('tickets') AS ticket, now() AS drawn`)
+	ticket, err := get[Ticket](ctx, q, "draw a ticket", `SELECT nextval('tickets') AS ticket, now() AS drawn`)
+	if err != nil {
+		return ticket, err
+	}
+	return ticket, q.checkClock(ticket.Drawn)
 }
 
-// Now returns the time by the database's clock, which all copies share.
-func (q queries) Now(ctx context.Context) (time.Time, error) {
-	return get[time.Time](ctx, q, "read the clock", `SELECT now()`)
-}
+// lastTicket is the highest that has been drawn. A ticket above it is void: it was drawn from a database that has
+// since gone back to an older copy, and it would supersede the fetches that really are later.
+const lastTicket = `(SELECT last_value FROM tickets)`
 
 func (t Tx) lock(ctx context.Context, lock int64) error {
 	return t.exec(ctx, "take a lock", `SELECT pg_advisory_xact_lock($1)`, lock)

@@ -10,6 +10,7 @@ import (
 	"github.com/lib/pq"
 
 	"dfoimport/intermediate"
+	"dfoimport/internal/words"
 )
 
 // storable makes outside text safe for a text column and its index.
@@ -45,13 +46,8 @@ func numberArray[T ~int64](numbers []T) string {
 	return "{" + strings.Join(texts, ",") + "}"
 }
 
-func unitArray(units []intermediate.Stedkode) string {
-	texts := make([]string, len(units))
-	for i, unit := range units {
-		texts[i] = string(unit)
-	}
-	return "{" + strings.Join(texts, ",") + "}"
-}
+// textArray is only for texts that need no quotes.
+func textArray[T ~string](texts []T) string { return "{" + words.Join(texts, ",") + "}" }
 
 // conditions builds a WHERE clause from the parts of a filter that are set.
 type conditions struct {

@@ -8,6 +8,7 @@ import (
 
 	"dfoimport/dfo"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 	"dfoimport/internal/postgres"
 )
 
@@ -126,12 +127,11 @@ type Overdue struct {
 }
 
 // OverduePeople returns those whose wake-up became work before a time.
-func (q queries) OverduePeople(ctx context.Context, firedBefore time.Time) ([]Overdue, error) {
+func (q queries) OverduePeople(ctx context.Context, firedBefore time.Time, today calendar.Date) ([]Overdue, error) {
 	return list[Overdue](ctx, q, "find overdue wake-ups", `
 		SELECT DISTINCT id, EXISTS (
 			SELECT FROM work w WHERE (w.kind, w.subject) = ('dfo:ansatte', id) AND failing_since IS NOT NULL
 		) AS is_failing
 		FROM wakeups JOIN people ON id = subject
-		WHERE kind = 'dfo:ansatte' AND fired_at < $1 AND next_change <= (now() AT TIME ZONE 'Europe/Oslo')::date`,
-		firedBefore)
+		WHERE kind = 'dfo:ansatte' AND fired_at < $1 AND next_change <= $2`, firedBefore, today)
 }

@@ -87,7 +87,7 @@ func (t Tx) deleteWork(ctx context.Context, done *postgres.Columns) error {
 			FROM work w
 			JOIN unnest($1::text[], $2::bigint[], $3::bigint[], $4::timestamptz[]) AS d (kind, subject, ticket, drawn)
 			USING (kind, subject)
-			ORDER BY 1, 2 FOR UPDATE OF w
+			WHERE d.ticket <= `+lastTicket+` ORDER BY 1, 2 FOR UPDATE OF w
 		), deleted AS (
 			DELETE FROM work w USING fetched f WHERE (w.kind, w.subject) = (f.kind, f.subject) AND answered
 		)

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/lib/pq"
 
@@ -23,6 +24,11 @@ type Write struct {
 	// Source is DFØ's answer, and Trail what an undo needs, both in their stored forms.
 	Source, Trail []byte
 	Answers       []hrimport.Answer
+	Holds         []Hold
+	// FetchedAt is when DFØ was last asked.
+	FetchedAt time.Time
+	// IsRefetched means that DFØ has been asked since a writer last wanted that.
+	IsRefetched bool
 
 	ticket int64
 }
@@ -66,16 +72,22 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 		Enrolment
 		Record, Source, Trail []byte
 		Ticket                int64
+		FetchedAt             time.Time `db:"fetched_at"`
+		Refetched, Held       bool
 	}
 	// The lateral joins keep the planner to the indexes, also while its statistics are behind.
 	rows, err := list[row](ctx, s.queries, "read records for Cerebrum", `
-		SELECT wanted.id, record, source, trail, coalesce(ticket, 0) AS ticket,
+		SELECT wanted.id, record, source, trail, coalesce(q.ticket, 0) AS ticket,
+		       CASE WHEN fetched_at < now() + interval '1 hour' THEN fetched_at ELSE 'epoch' END AS fetched_at,
+		       coalesce(f.ticket > refetch_after, false) AS refetched,
+		       EXISTS (SELECT FROM holds WHERE person = wanted.id) AS held,
 		       e.person IS NOT NULL AS enrolled, coalesce(unit, '') AS unit,
 		       coalesce(entity_id, 0) AS entity_id, coalesce(deceased, false) AS deceased,
 		       coalesce(extract(day FROM now() - maintained_since), -1) AS maintained_days,
 		       q.person IS NOT NULL AND `+isUnwritten+` AS unwritten
 		FROM unnest(ARRAY(`+people+`)) AS wanted (id)
 		LEFT JOIN LATERAL (SELECT record, source FROM people WHERE id = wanted.id LIMIT 1) p ON true
+		LEFT JOIN LATERAL (SELECT * FROM fetches WHERE id = wanted.id LIMIT 1) f ON true
 		LEFT JOIN LATERAL (SELECT * FROM enrolments WHERE person = wanted.id LIMIT 1) e ON true
 		LEFT JOIN LATERAL (SELECT * FROM cerebrum_queue WHERE person = wanted.id LIMIT 1) q ON true
 		ORDER BY wanted.id`, parameters...)
@@ -83,9 +95,23 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 		return nil, err
 	}
 
+	var held []intermediate.ID
+	for _, row := range rows {
+		if row.Held {
+			held = append(held, row.ID)
+		}
+	}
+	holds, err := s.holdsOf(ctx, held)
+	if err != nil {
+		return nil, err
+	}
+
 	writes := make([]Write, len(rows))
 	for i, row := range rows {
-		write := Write{ID: row.ID, Enrolment: row.Enrolment, Source: row.Source, Trail: row.Trail, ticket: row.Ticket}
+		write := Write{
+			ID: row.ID, Enrolment: row.Enrolment, Source: row.Source, Trail: row.Trail, Holds: holds[row.ID],
+			FetchedAt: row.FetchedAt, IsRefetched: row.Refetched, ticket: row.Ticket,
+		}
 		if row.Record == nil {
 			write.Err = ErrNoRecord
 		} else {

@@ -22,6 +22,7 @@ const (
 	IDTaken            hrimport.Cause = "cerebrum-id-taken"
 	MissingCode        hrimport.Cause = "cerebrum-missing-code"
 	MailAddress        hrimport.Cause = "cerebrum-mail-address"
+	Unmaintained       hrimport.Cause = "cerebrum-unmaintained"
 	Leftover           hrimport.Cause = "cerebrum-leftover"
 )
 
@@ -30,6 +31,14 @@ func IsCause(cause hrimport.Cause) bool { return strings.HasPrefix(string(cause)
 
 // Advices has the causes, worst first.
 var Advices = []hrimport.Advice{{
+	Cause: Unmaintained,
+	Meaning: "These people have live affiliations of ours, but are not enrolled, so they would stay in after leaving. " +
+		"A backup from before their enrolment has been restored.",
+	Whose: hrimport.Operator,
+	Remedy: "End the affiliation in bofh for anyone whom DFØ no longer knows. " +
+		"For the others, sync, and then enrol the unit again.",
+	Verb: hrimport.ApplyUnits,
+}, {
 	Cause:          UnreadableRecord,
 	Meaning:        "What we have stored about the employee cannot be read, so nothing is written.",
 	Whose:          hrimport.Operator,

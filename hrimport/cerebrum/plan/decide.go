@@ -33,6 +33,8 @@ type Decision struct {
 	Deceased bool
 	// Again means that the plan only clears the way, and that the employee must then be decided anew.
 	Again bool
+	// Refetch means that the record may be older than Cerebrum's rows. It must be fetched afresh, and decided anew.
+	Refetch bool
 }
 
 // Cutover is how far the switch from the legacy import has come.
@@ -59,11 +61,8 @@ func (p Planner) Decide(e Employee) Decision {
 		return p.undo(e, holder)
 	case holder != nil:
 		return p.decideForHolder(e, holder)
-	case e.Record.Active:
-		return p.decideForNewcomer(e)
 	}
-	// Someone who is not active is never created, and never matched by a national id.
-	return Decision{Outcome: Unchanged}
+	return p.decideForNewcomer(e)
 }
 
 // decideForHolder is for an employee whose number a person in Cerebrum has.
@@ -80,6 +79,9 @@ func (p Planner) decideForHolder(e Employee, holder *Person) Decision {
 		history.BeforeAnswer = nil
 	}
 
+	if e.Record.IsInDoubt() { // The import has opened the case.
+		return p.partly(holder, p.blockedTarget(e, holder, history), history)
+	}
 	if e.isAnsweredToBe(holder.ID) {
 		return p.write(e, holder, history)
 	}
@@ -112,7 +114,9 @@ func wasWithdrawn(e Employee, holder *Person) bool {
 
 // decideForNewcomer is for an employee whose number nobody in Cerebrum has.
 func (p Planner) decideForNewcomer(e Employee) Decision {
-	if !e.Record.Active {
+	e = p.withoutHeldAccess(e, nil)
+	// Someone who is not active is never created, and never matched by a national id.
+	if !e.Record.Active || e.Record.IsInDoubt() {
 		return Decision{Outcome: Unchanged}
 	}
 	if person := p.Directory.answeredPerson(e); person != nil {
@@ -163,8 +167,17 @@ func (p Planner) write(e Employee, person *Person, history *trail) Decision {
 	if history.BeforeAnswer == nil && e.isAnsweredToBe(person.ID) {
 		history.BeforeAnswer = stateOf(person)
 	}
-	wanted, cases := p.recordTarget(e, person, history)
+	unheld := p.withoutHeldAccess(e, person)
+	if e.Record.Active && !unheld.Record.Active {
+		return p.onlyReserve(e, person, history)
+	}
+	wanted, cases := p.recordTarget(unheld, person, history)
 	plan := p.Site.plan(person, wanted)
+	if p.mayBeBehind(e, plan) {
+		decision := p.onlyReserve(e, person, history)
+		decision.Refetch = true
+		return decision
+	}
 	history.note(plan)
 
 	decision := Decision{Outcome: Unchanged, Plan: plan, Trail: history.encode(), Cases: cases}
@@ -177,15 +190,24 @@ func (p Planner) write(e Employee, person *Person, history *trail) Decision {
 
 // block writes only what no case may hold up: a reservation, and an end of access.
 func (p Planner) block(e Employee, holder *Person, history *trail, why hrimport.Case) Decision {
-	plan := p.Site.plan(holder, p.blockedTarget(e, holder, history))
-	plan.Confirm = nil
-	plan.Groups = plan.joinedGroups()
-	history.note(plan)
-
-	decision := Decision{Outcome: Conflict, Plan: plan, Trail: history.encode()}
+	decision := p.partly(holder, p.blockedTarget(e, holder, history), history)
+	decision.Outcome = Conflict
 	// Once the employment is over, and all of it is written, nobody needs to answer.
 	if e.Record.IsCurrent() || len(why.Persons) == 0 {
 		decision.Cases = []hrimport.Case{why}
+	}
+	return decision
+}
+
+// partly plans a target that is not the whole record. So it confirms nothing, and makes no group that it need not.
+func (p Planner) partly(person *Person, wanted target, history *trail) Decision {
+	plan := p.Site.plan(person, wanted)
+	plan.Confirm = nil
+	plan.Groups = plan.joinedGroups()
+	history.note(plan)
+	decision := Decision{Outcome: Unchanged, Plan: plan, Trail: history.encode()}
+	if len(plan.Changes) > 0 {
+		decision.Outcome = Updated
 	}
 	return decision
 }

@@ -5,6 +5,7 @@ import (
 
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 )
 
 // Employee is a record, with what else the store knows that bears on its write.
@@ -15,6 +16,10 @@ type Employee struct {
 	// Trail is the last Decision's, or nil.
 	Trail   []byte
 	Answers []hrimport.Answer
+	Holds   []hrimport.Harm
+	// FetchedOn is when DFØ was last asked. IsRefetched means that a Decision's Refetch has been done.
+	FetchedOn   calendar.Date
+	IsRefetched bool
 	// MaintainedDays is how long ago we first wrote the person, or -1.
 	MaintainedDays int
 	// Undo gives the person back to the import that had them before.
@@ -24,7 +29,7 @@ type Employee struct {
 // answerAbout returns what an operator has said of whether the employee is this person.
 func (e Employee) answerAbout(person int64) (answer hrimport.Answer, found bool) {
 	for _, answer := range e.Answers {
-		if answer.Person == person && answer.HoldsFor(e.Record) {
+		if answer.Person == person && answer.HoldsFor(e.Record.Identity()) {
 			return answer, true
 		}
 	}

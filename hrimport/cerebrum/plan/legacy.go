@@ -1,10 +1,17 @@
 package plan
 
-import "dfoimport/intermediate"
+import (
+	"dfoimport/hrimport"
+	"dfoimport/intermediate"
+)
 
 // retiredAffiliations returns the SAP affiliations in retired units that are to end: those at a place where we
 // have or have had one, and a leaver's employments.
 func (p Planner) retiredAffiliations(e Employee, person *Person, wanted target) []Place {
+	// Ours may be missing only because of the hold.
+	if _, isHeld := e.hold(hrimport.Access); isHeld {
+		return nil
+	}
 	var places []Place
 	for _, a := range person.Live(LegacySource) {
 		afterDays, isRetired := p.Cutover.RetireAfter[a.Unit]

@@ -83,6 +83,8 @@ type Affiliation struct {
 	Live           bool
 	// Confirmed is the last day on which its source wrote it.
 	Confirmed calendar.Date
+	// Ended is the day on which it was ended, or none.
+	Ended calendar.Date
 }
 
 // Role returns the type and the status.
@@ -121,6 +123,12 @@ func (p *Person) Live(source string) []Affiliation {
 		}
 	}
 	return live
+}
+
+func (p *Person) isLiveAt(place Place) bool {
+	return slices.ContainsFunc(p.Affiliations, func(a Affiliation) bool {
+		return a.Live && a.Source == OurSource && a.Place == place
+	})
 }
 
 // HasHadOursAt reports whether our source has an affiliation at a place, live or ended.

@@ -57,6 +57,7 @@ func (p Planner) recordTarget(e Employee, person *Person, history *trail) (targe
 
 	wanted.ids = p.Site.Settings.ExternalIDs(e.Record)
 	removeEmptiedIDs(wanted, e, person)
+	p.keepHeldValues(&wanted, e, person)
 	p.keepUnstatedReservation(wanted, e, person)
 	return wanted, append(cases, p.spareOthersIDs(wanted, e, person)...)
 }
@@ -123,7 +124,7 @@ func (p Planner) activeTarget(e Employee, person *Person, unexplained []Affiliat
 	})
 	p.reserve(wanted, record)
 	cases := p.lead(wanted, record, person)
-	p.keepUnknownValues(wanted, record, person, len(unexplained) > 0)
+	p.keepUnknownValues(wanted, e, person, len(unexplained) > 0)
 
 	var unwritable []unwritableAffiliation
 	wanted.affiliations, unwritable = p.Site.affiliationsOf(record)
@@ -143,7 +144,7 @@ type unwritableAffiliation struct {
 
 func (s *Site) affiliationsOf(record *intermediate.Record) (writable []Affiliation, unwritable []unwritableAffiliation) {
 	for _, a := range record.ActiveAffiliations() {
-		place := Place{s.Units.find(a.OrgUnit, a.Stedkode), a.Type}
+		place := s.placeOf(a)
 		if place.Unit == 0 {
 			why := hrimport.Case{Cause: MissingUnit, Subject: string(a.Stedkode)}
 			unwritable = append(unwritable, unwritableAffiliation{a.Type, why})
@@ -160,10 +161,13 @@ func (s *Site) affiliationsOf(record *intermediate.Record) (writable []Affiliati
 	return writable, unwritable
 }
 
+// placeOf gives the unit 0 if Cerebrum lacks it.
+func (s *Site) placeOf(a intermediate.Affiliation) Place {
+	return Place{Unit: s.Units.find(a.OrgUnit, a.Stedkode), Type: a.Type}
+}
+
 func (s *Site) isInRecord(place Place, record *intermediate.Record) bool {
-	return slices.ContainsFunc(record.Affiliations, func(a intermediate.Affiliation) bool {
-		return place == Place{s.Units.find(a.OrgUnit, a.Stedkode), a.Type}
-	})
+	return slices.ContainsFunc(record.Affiliations, func(a intermediate.Affiliation) bool { return s.placeOf(a) == place })
 }
 
 // bridge keeps the person's live affiliations of a type while a wanted one of that type cannot be written.

@@ -91,19 +91,3 @@ func (t *Tx) Now(ctx context.Context) (now time.Time, err error) {
 	err = t.tx.GetContext(ctx, &now, `SELECT now()`)
 	return now, err
 }
-
-// OwnImportIsRunning reports whether Cerebrum's own DFØ import has logged a change in the last day.
-func (t *Tx) OwnImportIsRunning(ctx context.Context) (running bool, err error) {
-	lacking, err := t.lackingGrants(ctx, grants{"change_log": "SELECT"})
-	if err != nil || len(lacking) > 0 {
-		return false, err
-	}
-	err = t.tx.GetContext(ctx, &running, `
-		SELECT EXISTS (
-			SELECT FROM (SELECT tstamp, change_program FROM change_log ORDER BY change_id DESC LIMIT 50000) AS recent
-			WHERE change_program LIKE 'Cerebrum.modules.no.dfo%' AND tstamp > now() - interval '1 day')`)
-	if err != nil {
-		return false, fmt.Errorf("read the change log: %w", err)
-	}
-	return running, nil
-}

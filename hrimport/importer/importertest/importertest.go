@@ -3,6 +3,7 @@ package importertest
 
 import (
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -28,6 +29,8 @@ type Site struct {
 
 	tb                testing.TB
 	dfoURL, orgregURL string
+	// hostAhead is how far the host's clock has been moved, in nanoseconds.
+	hostAhead atomic.Int64
 }
 
 // New returns a site with employees numbered from 1, whom only DFØ knows so far.
@@ -59,6 +62,7 @@ func (s *Site) Copy(profile *dfo.Profile) *importer.Importer {
 	s.tb.Helper()
 	db := testenv.Must(store.Open(s.Database))(s.tb)
 	s.tb.Cleanup(db.Close)
+	db.UseHostClock(func() time.Time { return time.Now().Add(time.Duration(s.hostAhead.Load())) })
 	testenv.Check(s.tb, db.Prepare(s.tb.Context(), store.Preparation{Institution: profile.Institution, MayUpgrade: true}))
 	return importer.New(importer.Config{
 		Store:      db,
@@ -69,8 +73,11 @@ func (s *Site) Copy(profile *dfo.Profile) *importer.Importer {
 	})
 }
 
-// SetClock moves the time, which runs on from there.
-func (s *Site) SetClock(to time.Time) { testenv.SetClock(s.tb, s.Database, to) }
+// SetClock moves both the database's clock and the host's, which run on from there.
+func (s *Site) SetClock(to time.Time) {
+	s.hostAhead.Store(int64(time.Until(to)))
+	testenv.SetClock(s.tb, s.Database, to)
+}
 
 // Sync runs one, and returns its outcomes.
 func (s *Site) Sync() string {
