@@ -94,6 +94,9 @@ var faults = []fault{
 	}},
 	{"PostgreSQL is killed", "postgres", crash(postgresOf)},
 	{"PostgreSQL freezes", "postgres", freeze(postgresOf)},
+	{"yesterday's backup is restored", "", (*storm).restoreBackup},
+	{"PostgreSQL fails over to an older copy", "", (*storm).failOver},
+	{"the database's clock is 200 days ahead", "disagree", (*storm).jumpClock},
 	{"Cerebrum is killed", "cerebrum", crash(cerebrumOf)},
 	{"Redis is killed, and comes back empty", "redis", func(s *storm) func() {
 		mend := crash(redisOf)(s)
@@ -170,7 +173,7 @@ func startStorm(t *testing.T) *storm {
 	}
 	s.cerebrum = cerebrumtest.New(t, s.cerebrumsServer.URL)
 	s.installation = install(t, &sandbox.Sandbox{
-		Database: s.postgres.URL, Redis: s.redis.URL, Broker: BrokerOn(s.rabbit), DFO: dfotest.New(dfosim.Invent(faultPeople, *faultSeed, today())...),
+		Database: DatabaseOn(t, s.postgres), Redis: s.redis.URL, Broker: BrokerOn(s.rabbit), DFO: dfotest.New(dfosim.Invent(faultPeople, *faultSeed, today())...),
 		DFOSettings: "  timeout: 2s", Settings: "brake: {limit: 1000000}\n" + cerebrumSettings(s.cerebrum.URL, "all"),
 	})
 
