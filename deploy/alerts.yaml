@@ -21,7 +21,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "The brake holds {{ $value }} losses. Leavers keep their access until it is released."
+          summary: "The brake holds changes for {{ $value }} people. Leavers among them keep their access until they are released."
           runbook: runbook.md#why-is-the-brake-holding-people
       - alert: DfoimportBacklog
         expr: max(dfoimport_backlog_age_seconds) > 1800

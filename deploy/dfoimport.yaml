@@ -37,7 +37,7 @@ orgreg:
   url: https://gateway.example.org/orgreg/
   api_key: file:secrets/orgreg
 
-# How many people may lose access or their reservation in 24 hours, before the rest are held.
+# How many people may be harmed in each way in 24 hours, before the rest are held.
 #brake: {limit: 50}
 
 # A time in Oslo, or off.
