@@ -71,9 +71,11 @@ func (r periodReader) present() []Period {
 		period.Main = true
 		periods = append(periods, period)
 	}
-	lastDay := employee.leavesOn()
 	for _, assignment := range employee.Secondary {
-		assignment = assignment.endedBy(lastDay)
+		// HR may forget the side jobs of someone who has left.
+		if idOf(employee.Position) == noPosition {
+			assignment = assignment.endedBy(employee.End)
+		}
 		if assignment.namesPosition() {
 			periods = append(periods, r.readSecondary(assignment))
 		}
@@ -81,18 +83,14 @@ func (r periodReader) present() []Period {
 	return periods
 }
 
-// leavesOn returns the last day of someone whom DFØ marks as having left, or none. HR may forget their side jobs.
-func (e Employment) leavesOn() calendar.Date {
-	if idOf(e.Position) != noPosition {
-		return 0
-	}
-	lastDay, _ := e.End.Date()
-	return lastDay.AsEnd()
-}
-
 // endedBy cuts the assignment short at a day, unless that is none. One that would begin later names no position.
-func (a Assignment) endedBy(lastDay calendar.Date) Assignment {
-	if lastDay.IsZero() {
+func (a Assignment) endedBy(day lenient.Value) Assignment {
+	lastDay, isReadable := day.Date()
+	if !isReadable {
+		a.End = lenient.Unreadable
+		return a
+	}
+	if lastDay.AsEnd().IsZero() {
 		return a
 	}
 	if start, _ := a.Start.Date(); start > lastDay {

@@ -154,7 +154,9 @@ func (s *Snapshot) addLater(later *Employee, day, laterDay calendar.Date, positi
 	if main != nil {
 		coming = append(coming, *main)
 	}
-	if len(coming) == 0 {
+	// Someone whom only the later answer knows is not gone, although the key for their position is missing.
+	isBlind := today == nil && later != nil && later.Position.IsAbsent()
+	if len(coming) == 0 && !isBlind {
 		return nil
 	}
 	if today != nil {

@@ -51,10 +51,23 @@ func (a *affiliator) bridgeGaps(periods []dfo.Period) {
 			affiliation.Held = false
 			a.record.Affiliations = append(a.record.Affiliations, affiliation)
 		}
-		if len(kept) > 0 {
+		switch {
+		case len(kept) > 0:
 			a.keepWorkTitle(period)
-		} else if period.GivesAffiliation() {
+		case period.GivesAffiliation():
 			a.record.Affiliations = append(a.record.Affiliations, period.Affiliation)
+		default:
+			a.rememberEnd(period)
+		}
+	}
+}
+
+// rememberEnd keeps an affiliation that is over, so that the brake can see if its end is gone once the gap is.
+func (a *affiliator) rememberEnd(period dfo.Period) {
+	for _, old := range a.unclaimed {
+		if old.Position == period.Position && old.IsOverOn(a.today) && old.Overlaps(period.Affiliation) {
+			old.Main = period.Main
+			a.record.Affiliations = appendOnce(a.record.Affiliations, old)
 		}
 	}
 }

@@ -59,9 +59,10 @@ type Harm struct {
 	New  string `json:"new"`
 	// Fields are the record's fields that it changes, if it is about plain values.
 	Fields []string `json:"-"`
-	// From is the first day without access, if it is about that.
-	From   calendar.Date `json:"-"`
-	IsHeld bool          `json:"held"`
+	// From is the first day without ANSATT or without any affiliation, and AllFrom the first without any.
+	From    calendar.Date `json:"-"`
+	AllFrom calendar.Date `json:"-"`
+	IsHeld  bool          `json:"held"`
 }
 
 func (h Harm) String() string {
@@ -77,7 +78,7 @@ func (h Harm) String() string {
 func (h Harm) IsNoWorseThan(shown Harm) bool {
 	switch h.Kind {
 	case Access:
-		return h.From >= shown.From
+		return h.From >= shown.From && !calendar.EndsBefore(h.AllFrom, shown.AllFrom)
 	case Reservation:
 		return true
 	default:
@@ -110,16 +111,21 @@ func (c change) judge(isHeld func(Harm) bool) []Harm {
 	return harms
 }
 
-// describeAffiliations gives each with its last day.
-func describeAffiliations(affiliations []intermediate.Affiliation) string {
+// describe gives each affiliation with its last day, and with its first if that is to come.
+func (c change) describe(affiliations []intermediate.Affiliation) string {
 	if len(affiliations) == 0 {
 		return "no affiliation"
 	}
 	texts := make([]string, len(affiliations))
 	for i, a := range affiliations {
-		texts[i] = a.String() + " with no end"
-		if !a.End.IsZero() {
-			texts[i] = a.String() + " through " + a.End.String()
+		texts[i] = a.String()
+		if a.Start > c.today {
+			texts[i] += " from " + a.Start.String()
+		}
+		if a.End.IsZero() {
+			texts[i] += " with no end"
+		} else {
+			texts[i] += " through " + a.End.String()
 		}
 	}
 	return strings.Join(texts, ", ")

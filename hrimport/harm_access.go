@@ -65,7 +65,7 @@ func (c change) findLostAccess() *Harm {
 		return nil
 	}
 
-	harm := &Harm{From: from, Old: describeAffiliations(c.missed()), New: describeAffiliations(after)}
+	harm := &Harm{From: from, AllFrom: withoutAny, Old: c.describe(c.missed()), New: c.describe(after)}
 	switch {
 	case withoutAny.IsZero():
 		harm.What = "ANSATT from " + from.String()

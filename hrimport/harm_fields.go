@@ -36,11 +36,12 @@ func (c change) findLostReservation() *Harm {
 
 func (c change) holdReservation(Harm) { c.record.Reserved = true }
 
-// findNewIdentity counts a leaver's ids, since Cerebrum keeps those.
+// findNewIdentity counts a leaver's ids, since Cerebrum keeps those. It counts all of someone who left earlier,
+// since they may come back.
 func (c change) findNewIdentity() *Harm {
 	old, now := c.stored, c.record
 	var found fieldHarm
-	if c.isCurrent(now) {
+	if c.isCurrent(now) || (!c.stored.IsCurrent() && now.Blocked != intermediate.Gone) {
 		found.addIfReplaced(intermediate.FirstNameField, old.FirstName, now.FirstName)
 		found.addIfReplaced(intermediate.LastNameField, old.LastName, now.LastName)
 		if old.BirthDate != now.BirthDate {
@@ -59,9 +60,9 @@ func (c change) findLeadership() *Harm {
 	wasLeader := len(c.stored.LeaderOf) > 0
 	isLeader := len(c.record.LeaderOf) > 0
 	switch {
-	case wasLeader == isLeader, !c.isThroughout():
+	case wasLeader == isLeader, !c.isThroughout(), c.isPlannedMove():
 		return nil
-	case wasLeader && (c.isLeaving() || c.isPlannedMove()):
+	case wasLeader && c.isLeaving():
 		return nil
 	case isLeader && c.lackedMainUnit():
 		return nil // The flag was there before the unit was.
@@ -82,7 +83,7 @@ func (c change) lackedMainUnit() bool {
 
 func (c change) findLostDetails() *Harm {
 	old, now := c.stored, c.record
-	if (old.Contacts == now.Contacts && old.Titles == now.Titles) || !c.isThroughout() {
+	if (old.Contacts == now.Contacts && old.Titles == now.Titles) || !c.isThroughout() || c.isLeaving() {
 		return nil
 	}
 	var found fieldHarm
@@ -90,7 +91,7 @@ func (c change) findLostDetails() *Harm {
 	found.addIfReplaced(intermediate.MobileField, old.Contacts.Mobile, now.Contacts.Mobile)
 	found.addIfReplaced(intermediate.PrivateMobileField, old.Contacts.PrivateMobile, now.Contacts.PrivateMobile)
 	found.addIfEmptied(intermediate.PersonalTitleField, old.Titles.Personal, now.Titles.Personal)
-	if !c.isLeaving() && !c.isPlannedMove() {
+	if !c.isPlannedMove() {
 		found.addIfEmptied(intermediate.WorkTitleField, old.Titles.Work, now.Titles.Work)
 	}
 	return found.harm()

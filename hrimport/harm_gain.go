@@ -18,7 +18,7 @@ func (c change) findGain() *Harm {
 		return nil
 	}
 	if c.isBlockLifted() {
-		return &Harm{What: "blocked", Old: string(c.stored.Blocked), New: describeAffiliations(c.record.Affiliations)}
+		return &Harm{What: "blocked", Old: string(c.stored.Blocked), New: c.describe(c.record.Affiliations)}
 	}
 	var before, after []intermediate.Affiliation
 	for _, g := range c.gains() {
@@ -30,7 +30,7 @@ func (c change) findGain() *Harm {
 	if len(after) == 0 {
 		return nil
 	}
-	return &Harm{What: "affiliations", Old: describeAffiliations(before), New: describeAffiliations(after)}
+	return &Harm{What: "affiliations", Old: c.describe(before), New: c.describe(after)}
 }
 
 // isBlockLifted does not count someone who was gone. They come back as a new hire.
@@ -46,7 +46,7 @@ func (c change) gains() []gain {
 		}
 		earlier := c.storedAs(a)
 		if len(earlier) == 0 {
-			if a.Type == intermediate.Employed && c.gaveNothing(a.Position) {
+			if a.Type == intermediate.Employed && c.gaveNothing(a) {
 				gains = append(gains, gain{index: i})
 			}
 			continue
@@ -70,9 +70,15 @@ func (c change) storedAs(a intermediate.Affiliation) []intermediate.Affiliation 
 }
 
 // gaveNothing reports whether the profile mapped the position to none. A gap that is mended is no gain.
-func (c change) gaveNothing(position intermediate.ID) bool {
-	isThere := func(old intermediate.Affiliation) bool { return old.Position == position }
-	return position == c.stored.MainPosition && !c.stored.HasGap() && !slices.ContainsFunc(c.stored.Affiliations, isThere)
+func (c change) gaveNothing(a intermediate.Affiliation) bool {
+	isThere := func(old intermediate.Affiliation) bool { return old.Position == a.Position }
+	if c.stored.HasGap() || slices.ContainsFunc(c.stored.Affiliations, isThere) {
+		return false
+	}
+	// A record does not list such a side job. But one that had begun when the record was made is not new.
+	wasEmployed := hasAffiliation(c.stored.Affiliations, intermediate.Employed, c.today)
+	isOldSideJob := !a.Main && a.Start < c.stored.Date && c.isCurrent(c.stored) && !wasEmployed
+	return a.Position == c.stored.MainPosition || isOldSideJob
 }
 
 func (c change) withoutGain(a intermediate.Affiliation, earlier []intermediate.Affiliation) intermediate.Affiliation {
@@ -87,8 +93,13 @@ func (c change) withoutGain(a intermediate.Affiliation, earlier []intermediate.A
 	if a.Type == intermediate.Employed && !wasEmployed {
 		a.Role = earlier[0].Role
 	}
-	if a.End.IsZero() && !wasOpen {
+	// The side jobs of someone who has left end by a date that is not their own, so that one can disappear too.
+	hasLeft := c.stored.MainPosition == 0 && c.record.MainPosition == 0 && !c.isCurrent(c.stored)
+	if !wasOpen && (a.End.IsZero() || hasLeft) {
 		a = a.During(a.Start, lastDay, c.grace)
+	}
+	if a.Start.IsZero() && earlier[0].ActiveFrom > c.today {
+		a = a.During(earlier[0].Start, a.End, c.grace)
 	}
 	return a
 }

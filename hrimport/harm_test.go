@@ -66,6 +66,29 @@ func TestWhatTheBrakeCounts(t *testing.T) {
 			retiring, withRaw(raw{"medarbeidergruppe": "null"}),
 			"gain: affiliations: TILKNYTTET/emeritus@110000 with no end → " + professor + " with no end",
 		},
+		"a start that disappears": {
+			func(e *employee) { e.Start = today.Add(40) }, withRaw(raw{"startdato": "null"}),
+			"gain: affiliations: " + professor + " from 2027-02-13 with no end → " + professor + " with no end",
+		},
+		"the last day of a leaver with a side job disappears": {
+			func(e *employee) {
+				e.Secondary = []job{adviser(5, unitB, 0, today.Add(300))}
+				e.Raw, e.End = raw{"stillingId": "99999999"}, today.Add(-9)
+			},
+			withRaw(raw{"stillingId": "99999999", "sluttdato": "null"}),
+			"gain: affiliations: ANSATT/tekadm@120000 through 2026-12-26 → ANSATT/tekadm@120000 through 2027-10-31",
+		},
+		"a side job that gave nothing gives ANSATT": {
+			func(e *employee) {
+				retiring(e)
+				e.Secondary = []job{{Position: 5, Code: 20009999, Unit: unitB}}
+			},
+			func(e *employee) { e.Secondary[0].Code = dfosim.Professor },
+			"gain: affiliations: no affiliation → ANSATT/vitenskapelig@120000 with no end",
+		},
+		"the name of someone who may come back": {
+			ending(-9), func(e *employee) { e.LastName = "Anonym" }, "identity: last_name: Prøvestad → Anonym",
+		},
 		"a leaver counts only as access": {
 			fullyDescribed,
 			func(e *employee) {
@@ -88,6 +111,8 @@ func TestWhatTheBrakeCounts(t *testing.T) {
 func TestWhatTheBrakeDoesNotCount(t *testing.T) {
 	for name, c := range map[string]struct{ stored, edit func(*employee) }{
 		"a later end":                      {ending(20), ending(400)},
+		"a rehire as a leader":             {ending(-20), func(e *employee) { e.Start, e.End, e.Leader = today, 0, true }},
+		"tidying up during the end grace":  {ending(-1), func(e *employee) { e.Phone = "" }},
 		"a later end that is entered late": {ending(-9), ending(400)},
 		"a new permanent contract": {ending(-20), func(e *employee) {
 			e.Start, e.End = today.Add(-1), 0
@@ -105,7 +130,7 @@ func TestWhatTheBrakeDoesNotCount(t *testing.T) {
 		},
 		"the data of someone who has left": {
 			func(e *employee) { fullyDescribed(e); e.End = today.Add(-9) },
-			func(e *employee) { e.Reserved, e.Leader, e.Phone, e.LastName = false, false, "", "Ny" },
+			func(e *employee) { e.Reserved, e.Leader, e.Phone = false, false, "" },
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -133,6 +158,25 @@ func TestAStoredDateThatArrivesCountsAsNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnEndThatDisappearsBehindAGapIsCounted(t *testing.T) {
+	p := newPerson(t, "university")
+	p.after(ending(-9))
+	p.after(withRaw(raw{"sluttdato": `"00.00.0000"`}))
+	p.after(withRaw(raw{"sluttdato": "null"}))
+	Contains(t, p.harms(), "gain: ")
+}
+
+func TestLosingEverythingIsWorseThanLosingEmployment(t *testing.T) {
+	p := newPerson(t, "university")
+	p.on(today)
+	p.held = hrimport.Kinds()
+	p.after(retiring)
+	retirement := p.Harms[0]
+	p.Remove(id)
+	p.on(today)
+	Equal(t, "a yes to the retirement covers it", p.Harms[0].IsNoWorseThan(retirement), false)
 }
 
 func TestEachKindHasItsOwnCountOfPeople(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"testing"
 
+	"dfoimport/dfo/dfosim"
 	. "dfoimport/internal/testenv"
 )
 
@@ -59,6 +60,24 @@ func TestANewPersonWithoutTheDatesHasAGap(t *testing.T) {
 		Equal(t, "active without "+key, record.Active, false)
 		Equal(t, "problems without "+key, problems(record), "undated-position 30000001")
 	}
+}
+
+func TestAComingHireWhomOnlyTheLaterAnswerKnowsStaysWithoutTheKey(t *testing.T) {
+	p, later := newPerson(t, "university"), dfosim.Hire(id)
+	later.Start, later.Main[0].Start = today.Add(2), today.Add(2)
+	p.Remove(id)
+	p.answerLater(later)
+	p.on(today)
+	later.Raw = raw{"stillingId": ""}
+	p.answerLater(later)
+	Equal(t, "active", active(p.on(today)), professor)
+}
+
+func TestALeaversSideJobIsNotOpenWithoutTheKey(t *testing.T) {
+	record := newPerson(t, "university").after(func(e *employee) {
+		e.Raw, e.Secondary = raw{"stillingId": "99999999", "sluttdato": ""}, []job{adviser(5, unitB, 0, 0)}
+	})
+	Equal(t, "active", record.Active, false)
 }
 
 func TestAnOldEndSaysNothingOfANewContract(t *testing.T) {

@@ -27,6 +27,16 @@ func MovementOf(stored, record *intermediate.Record) Movement {
 	return NoMovement
 }
 
+// GivesMore reports whether a record gives access, or ANSATT, that the stored one does not give on the same day.
+func GivesMore(stored, record *intermediate.Record) bool {
+	for _, kind := range []string{anyType, intermediate.Employed} {
+		if hasAffiliation(inEffect(record), kind, record.Date) && !hasAffiliation(inEffect(stored), kind, record.Date) {
+			return true
+		}
+	}
+	return false
+}
+
 func mainUnit(record *intermediate.Record) intermediate.Stedkode {
 	for _, a := range record.Affiliations {
 		if a.Main {

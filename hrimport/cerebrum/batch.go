@@ -33,6 +33,7 @@ func employeeOf(write store.Write) plan.Employee {
 		Answers:        slices.DeleteFunc(slices.Clone(write.Answers), hrimport.Answer.IsAboutRecord),
 		FetchedOn:      calendar.Of(write.FetchedAt),
 		IsRefetched:    write.IsRefetched,
+		IsNews:         write.IsNews,
 		MaintainedDays: write.Enrolment.MaintainedDays,
 	}
 	for _, hold := range write.Holds {

@@ -2,11 +2,13 @@ package cerebrum_test
 
 import (
 	"testing"
+	"time"
 
 	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/ops"
+	"dfoimport/internal/calendar"
 	. "dfoimport/internal/testenv"
 )
 
@@ -42,6 +44,52 @@ func TestARecordFromBeforeAnEndingIsFetchedAfresh(t *testing.T) {
 	Must(f.try(apply("11")))(t)
 	Equal(t, "afterwards", f.Facts(f.Holder(1), "aff"), []string{ended})
 	Equal(t, "the record", f.Record(1).Active, false)
+}
+
+func TestARecordFromBeforeAChangeTakesNothingAway(t *testing.T) {
+	for name, c := range map[string]struct{ backedUp, since func(*employee) }{
+		"a late extension": {lapsed, func(e *employee) { e.End = e.End.Add(100) }},
+		"a reservation":    {asIs, func(e *employee) { e.Reserved = true }},
+		"a new name":       {asIs, func(e *employee) { e.LastName = "Ny" }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newCutover(t)
+			f.take(apply("11"))
+			f.after(c.backedUp)
+			f.restoredAfter(c.since)
+			before := f.Facts(f.Holder(1))
+			Must(f.try(apply("11")))(t)
+			Equal(t, "facts", f.Facts(f.Holder(1)), before)
+		})
+	}
+}
+
+func lapsed(e *employee) { e.End = calendar.Of(time.Now()).Add(-2) }
+
+func TestAHoldOfGainAfterARestoreLocksNobodyOut(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	f.after(lapsed)
+	f.restoredAfter(func(e *employee) { e.End = 0 })
+	f.Importer.BrakeLimit = 0
+	Equal(t, "affiliations", f.after(asIs, "aff"), []string{professor + " 200"})
+}
+
+func TestAHoldAfterARestoreRevivesNoOldUnit(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	f.restoredAfter(func(e *employee) { e.Main[0].Unit, e.End = faculty12, calendar.Of(time.Now()).Add(100) })
+	f.Importer.BrakeLimit = 0
+	Equal(t, "the old unit", f.after(asIs, professor), []string{ended})
+}
+
+func TestSomeoneWhoComesBackWithAHeldNameHasOne(t *testing.T) {
+	f := newFixture(t)
+	f.sync()
+	f.after(lapsed)
+	f.Importer.BrakeLimit = 0
+	back := func(e *employee) { e.End, e.LastName = e.End.Add(100), "Anonym" }
+	Equal(t, "name", f.after(back, "name DFO_SAP LAST"), []string{"name DFO_SAP LAST Prøvestad"})
 }
 
 func TestAHeldValueLeavesCerebrumWhatItHas(t *testing.T) {

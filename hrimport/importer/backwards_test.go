@@ -1,11 +1,13 @@
 package importer_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"dfoimport/dfo/dfosim"
+	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/importer"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/message"
@@ -27,6 +29,18 @@ func TestAFetchFromBeforeAFailoverSupersedesNothingLater(t *testing.T) {
 
 	s.DFO.Change(1, rename("Ny"))
 	Equal(t, "a later change", s.Fetch(1), "1 changed")
+}
+
+func TestASyncThatAFailoverHasVoidedIsNotFinished(t *testing.T) {
+	s := newSite(t, 1)
+	Exec(t, s.Database, `SELECT setval('tickets', 1000)`)
+	s.DFO.SetFault(func(http.ResponseWriter, dfotest.Request) bool {
+		Exec(t, s.Database, `SELECT setval('tickets', 1)`)
+		return false
+	})
+	_, err := s.Importer.Sync(t.Context(), importer.SyncRequest{})
+	Fails(t, err, "went back")
+	Equal(t, "last sync", s.Status().LastSync, nil)
 }
 
 func TestAStoredTicketThatIsAheadOfTheSequenceBlocksNothing(t *testing.T) {

@@ -86,14 +86,13 @@ func (c *committer) applyBrake(ctx context.Context, batch *store.Batch, people [
 	return nil
 }
 
-// needsConfirming reports whether a listing alone would harm someone, or let a leaver back in. A listing may be
+// needsConfirming reports whether a listing alone would harm someone, or give them access back. A listing may be
 // older than what we have.
 func (p *person) needsConfirming() bool {
 	if !p.update.isListed || p.Record == nil || p.input.Stored == nil {
 		return false
 	}
-	isBack := p.Record.Active && !p.input.Stored.IsCurrent()
-	return len(p.newHarms) > 0 || isBack
+	return len(p.newHarms) > 0 || hrimport.GivesMore(p.input.Stored, p.Record)
 }
 
 func (p *person) saveHolds(batch *store.Batch) (hasChanged bool) {
@@ -125,10 +124,15 @@ func (p *person) saveHold(batch *store.Batch, harm hrimport.Harm) bool {
 		return true
 	}
 	// Access that DFØ has already ended seems to end a day later each day. It still ended when we first saw it.
-	if harm.From <= p.rules.Today.Add(p.rules.Profile.Grace.End) {
+	passedBy := p.rules.Today.Add(p.rules.Profile.Grace.End)
+	if harm.From <= passedBy {
 		harm.From = old.From
 	}
-	if harm.What != old.What || harm.Old != old.Old || harm.New != old.New || harm.From != old.From {
+	if !harm.AllFrom.IsZero() && harm.AllFrom <= passedBy {
+		harm.AllFrom = old.AllFrom
+	}
+	isSameText := harm.What == old.What && harm.Old == old.Old && harm.New == old.New
+	if !isSameText || harm.From != old.From || harm.AllFrom != old.AllFrom {
 		batch.SaveHold(store.Hold{Number: old.Number, ID: p.ID, Harm: harm, Cause: old.Cause})
 	}
 	return false

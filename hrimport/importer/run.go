@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -38,6 +39,8 @@ type running struct {
 	summary  Summary
 	done     int
 	deferred []Result
+	// hasGoneBack means that the database has lost some of what the run has done.
+	hasGoneBack bool
 }
 
 func (im *Importer) start(run Run, policy brakePolicy) *running {
@@ -174,6 +177,7 @@ func (r *running) record(results []Result) {
 			continue
 		}
 		r.done++
+		r.hasGoneBack = r.hasGoneBack || errors.Is(result.Err, errVoidTicket)
 		r.summary.add(result)
 		if r.Report != nil {
 			r.Report(result)

@@ -55,6 +55,9 @@ func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, err
 	if gaveUp != nil {
 		return r.summary, gaveUp
 	}
+	if r.hasGoneBack {
+		return r.summary, errVoidTicket
+	}
 	if err := r.noteFinished(ctx, began); err != nil {
 		return r.summary, err
 	}

@@ -225,7 +225,7 @@ const saveRecords = `
 			record = excluded.record, source = excluded.source,
 			changed_at = coalesce(excluded.changed_at, p.changed_at)
 	), queued AS (
-		INSERT INTO cerebrum_queue (person) SELECT id FROM batch WHERE is_new_version` + requeue + `
+		INSERT INTO cerebrum_queue (person, is_news) SELECT id, true FROM batch WHERE is_new_version` + requeue + `
 	)
 	INSERT INTO versions (person, cause, record, source)
 	SELECT id, cause, record, source FROM batch WHERE is_new_version`

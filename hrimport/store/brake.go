@@ -38,7 +38,7 @@ func (b *Batch) SavePassed(passage hrimport.Passage) {
 // SaveHold adds or changes a hold. One with the Number 0 gets a new number, and counts as held from now.
 func (b *Batch) SaveHold(hold Hold) {
 	b.brake.held.Add(hold.ID, hold.Kind, hold.Number, storable(hold.Cause),
-		storable(hold.What), storable(hold.Old), storable(hold.New), textArray(hold.Fields), hold.From)
+		storable(hold.What), storable(hold.Old), storable(hold.New), textArray(hold.Fields), hold.From, hold.AllFrom)
 }
 
 // LiftHold deletes a hold.
@@ -52,17 +52,18 @@ func (c *brakeChanges) apply(ctx context.Context, tx Tx) error {
 		return failed("count what passed the brake", err)
 	}
 	err = c.held.Exec(ctx, tx.db, `
-		INSERT INTO holds AS h (person, kind, number, cause, loss, old_value, new_value, fields, from_day)
+		INSERT INTO holds AS h (person, kind, number, cause, loss, old_value, new_value, fields, from_day, all_from_day)
 		SELECT person, kind, coalesce(nullif(number, 0), nextval('tickets')), cause, loss, old_value, new_value,
-		       fields::text[], from_day
+		       fields::text[], from_day, all_from_day
 		FROM unnest(
-			$1::bigint[], $2::text[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::date[]
-		) AS n (person, kind, number, cause, loss, old_value, new_value, fields, from_day)
+			$1::bigint[], $2::text[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[],
+			$9::date[], $10::date[]
+		) AS n (person, kind, number, cause, loss, old_value, new_value, fields, from_day, all_from_day)
 		ON CONFLICT (person, kind) DO UPDATE SET
 			held_at = CASE WHEN h.number = excluded.number THEN h.held_at ELSE now() END,
 			number = excluded.number, cause = excluded.cause, loss = excluded.loss,
 			old_value = excluded.old_value, new_value = excluded.new_value,
-			fields = excluded.fields, from_day = excluded.from_day`)
+			fields = excluded.fields, from_day = excluded.from_day, all_from_day = excluded.all_from_day`)
 	if err != nil {
 		return failed("save holds", err)
 	}
@@ -110,18 +111,20 @@ func (q queries) Holds(ctx context.Context, filter HoldFilter) ([]Hold, error) {
 		Kind                        hrimport.Kind
 		Name, Cause, What, Old, New string
 		Units, Fields               pq.StringArray
-		From                        calendar.Date
+		From, AllFrom               calendar.Date
 		At                          time.Time
 	}
 	c := filter.conditions()
 	rows, err := list[row](ctx, q, "read holds", `
 		SELECT number, person, kind, name, cause, loss AS what, old_value AS old, new_value AS new, units, fields,
-		       from_day AS from, held_at AS at
+		       from_day AS from, all_from_day AS allfrom, held_at AS at
 		FROM holds JOIN people p ON id = person`+c.where()+` ORDER BY kind, person`+limitClause(filter.Limit),
 		c.parameters...)
 	holds := make([]Hold, len(rows))
 	for i, r := range rows {
-		harm := hrimport.Harm{Kind: r.Kind, What: r.What, Old: r.Old, New: r.New, Fields: r.Fields, From: r.From, IsHeld: true}
+		harm := hrimport.Harm{
+			Kind: r.Kind, What: r.What, Old: r.Old, New: r.New, Fields: r.Fields, From: r.From, AllFrom: r.AllFrom, IsHeld: true,
+		}
 		holds[i] = Hold{Number: r.Number, ID: r.Person, Name: r.Name, Units: r.Units, Harm: harm, HeldAt: r.At, Cause: r.Cause}
 	}
 	return holds, err

@@ -15,7 +15,7 @@ import (
 // requeue ends an INSERT INTO cerebrum_queue.
 const requeue = `
 	ON CONFLICT (person) DO UPDATE SET
-		ticket = excluded.ticket, due_at = excluded.due_at, declined_by = '{}', has_case = false`
+		ticket = excluded.ticket, due_at = excluded.due_at, is_news = excluded.is_news, declined_by = '{}', has_case = false`
 
 // notDeclined takes a writer's permit as $1.
 const notDeclined = `$1::text <> ALL (declined_by)`

@@ -29,6 +29,8 @@ type Write struct {
 	FetchedAt time.Time
 	// IsRefetched means that DFØ has been asked since a writer last wanted that.
 	IsRefetched bool
+	// IsNews means that the write was queued by a change in the record.
+	IsNews bool
 
 	ticket int64
 }
@@ -73,13 +75,13 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 		Record, Source, Trail []byte
 		Ticket                int64
 		FetchedAt             time.Time `db:"fetched_at"`
-		Refetched, Held       bool
+		Refetched, News, Held bool
 	}
 	// The lateral joins keep the planner to the indexes, also while its statistics are behind.
 	rows, err := list[row](ctx, s.queries, "read records for Cerebrum", `
 		SELECT wanted.id, record, source, trail, coalesce(q.ticket, 0) AS ticket,
 		       CASE WHEN fetched_at < now() + interval '1 hour' THEN fetched_at ELSE 'epoch' END AS fetched_at,
-		       coalesce(f.ticket > refetch_after, false) AS refetched,
+		       coalesce(f.ticket > refetch_after, false) AS refetched, coalesce(is_news, false) AS news,
 		       EXISTS (SELECT FROM holds WHERE person = wanted.id) AS held,
 		       e.person IS NOT NULL AS enrolled, coalesce(unit, '') AS unit,
 		       coalesce(entity_id, 0) AS entity_id, coalesce(deceased, false) AS deceased,
@@ -110,7 +112,7 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 	for i, row := range rows {
 		write := Write{
 			ID: row.ID, Enrolment: row.Enrolment, Source: row.Source, Trail: row.Trail, Holds: holds[row.ID],
-			FetchedAt: row.FetchedAt, IsRefetched: row.Refetched, ticket: row.Ticket,
+			FetchedAt: row.FetchedAt, IsRefetched: row.Refetched, IsNews: row.News, ticket: row.Ticket,
 		}
 		if row.Record == nil {
 			write.Err = ErrNoRecord

@@ -168,12 +168,12 @@ func (p Planner) write(e Employee, person *Person, history *trail) Decision {
 		history.BeforeAnswer = stateOf(person)
 	}
 	unheld := p.withoutHeldAccess(e, person)
-	if e.Record.Active && !unheld.Record.Active {
+	if (e.Record.Active && !unheld.Record.Active) || e.isKeptOutByAnOldEnd(person) {
 		return p.onlyReserve(e, person, history)
 	}
 	wanted, cases := p.recordTarget(unheld, person, history)
 	plan := p.Site.plan(person, wanted)
-	if p.mayBeBehind(e, plan) {
+	if p.mayBeBehind(e, wanted, plan) {
 		decision := p.onlyReserve(e, person, history)
 		decision.Refetch = true
 		return decision

@@ -20,6 +20,8 @@ type Employee struct {
 	// FetchedOn is when DFØ was last asked. IsRefetched means that a Decision's Refetch has been done.
 	FetchedOn   calendar.Date
 	IsRefetched bool
+	// IsNews means that the record has changed since it was last written.
+	IsNews bool
 	// MaintainedDays is how long ago we first wrote the person, or -1.
 	MaintainedDays int
 	// Undo gives the person back to the import that had them before.

@@ -5,6 +5,7 @@ import (
 
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 )
 
 // A held value is only what our record happened to have. After a restore it can be older than Cerebrum's.
@@ -22,20 +23,47 @@ func (e Employee) hold(kind hrimport.Kind) (hrimport.Harm, bool) {
 // The person is nil if Cerebrum has none.
 func (p Planner) withoutHeldAccess(e Employee, person *Person) Employee {
 	hold, isHeld := e.hold(hrimport.Access)
-	if !isHeld || hold.From > max(p.Site.Today, e.Record.Date) {
+	if !isHeld {
 		return e
+	}
+	// Until the day of the loss, a held affiliation may be standing in for a shorter one that DFØ gives.
+	mayStandIn := func(held intermediate.Affiliation) bool {
+		isGiven := func(a intermediate.Affiliation) bool { return !a.Held && a.Type == held.Type }
+		return hold.From > max(p.Site.Today, e.Record.Date) && !slices.ContainsFunc(e.Record.ActiveAffiliations(), isGiven)
 	}
 	record := *e.Record
 	record.Affiliations = slices.DeleteFunc(slices.Clone(record.Affiliations), func(a intermediate.Affiliation) bool {
-		return a.Held && (person == nil || !person.isLiveAt(p.Site.placeOf(a)))
+		isLive := person != nil && person.isLiveAt(p.Site.placeOf(a))
+		return a.Held && !isLive && !mayStandIn(a)
 	})
 	e.Record = record.On(record.Date)
 	return e
 }
 
+// isKeptOutByAnOldEnd reports whether only a hold of gain makes the record inactive, while Cerebrum has been told
+// of access after the held end.
+func (e Employee) isKeptOutByAnOldEnd(person *Person) bool {
+	if _, isHeld := e.hold(hrimport.Gain); !isHeld || e.Record.Active {
+		return false
+	}
+	var lastDay calendar.Date
+	for _, a := range e.Record.Affiliations {
+		lastDay = max(lastDay, a.ActiveThrough)
+	}
+	for _, row := range person.Affiliations {
+		if row.Source == OurSource && row.Live && row.Confirmed > lastDay {
+			return true
+		}
+	}
+	return false
+}
+
 // keepHeldValues is for a person who already has values from DFØ. Any other gets those of the record.
 func (p Planner) keepHeldValues(wanted *target, e Employee, person *Person) {
-	if len(e.Holds) == 0 || person.Number() != e.Record.ID.String() || !p.isActive(e, person) {
+	if len(e.Holds) == 0 || person.Number() != e.Record.ID.String() {
+		return
+	}
+	if !p.isActive(e, person) || len(person.Live(OurSource)) == 0 {
 		return
 	}
 	var fields []string
@@ -90,8 +118,8 @@ func (s *Site) recordField(key slot) string {
 }
 
 // mayBeBehind reports whether Cerebrum may have been written from a newer record than ours, as after a restore
-// of our database. Cerebrum dates its rows by the day only, so an ending on the day of the fetch is in doubt too.
-func (p Planner) mayBeBehind(e Employee, plan *Plan) bool {
+// of our database.
+func (p Planner) mayBeBehind(e Employee, wanted target, plan *Plan) bool {
 	if e.IsRefetched || len(plan.Changes) == 0 {
 		return false
 	}
@@ -99,11 +127,30 @@ func (p Planner) mayBeBehind(e Employee, plan *Plan) bool {
 		if row.Source != OurSource {
 			continue
 		}
-		isRevived := !row.Live && plan.Affiliations[i].Live
-		if isRevived && row.Ended >= e.FetchedOn {
+		// A record that has not changed has no reason to end or revive anything.
+		isTurned := row.Live != plan.Affiliations[i].Live
+		if isTurned && !e.IsNews {
+			return true
+		}
+		// Cerebrum dates its rows by the day only, so an ending on the day of the fetch is in doubt too.
+		if isTurned && !row.Live && row.Ended >= e.FetchedOn {
 			return true
 		}
 		if max(row.Ended, row.Confirmed) > max(e.FetchedOn, e.Record.Date) {
+			return true
+		}
+	}
+	return !e.IsNews && replacesOurValues(wanted, plan.Person)
+}
+
+// replacesOurValues leaves out what other imports write too.
+func replacesOurValues(wanted target, person *Person) bool {
+	if len(person.Live(OurSource)) == 0 {
+		return false
+	}
+	for key, value := range person.values() {
+		isOurs := key.Kind == nameKind || key.Kind == phoneKind || key.Kind == groupKind
+		if isOurs && wanted.values[key] != value {
 			return true
 		}
 	}

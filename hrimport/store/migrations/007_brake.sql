@@ -9,7 +9,8 @@ ALTER TABLE holds
     ADD old_value text NOT NULL DEFAULT '',
     ADD new_value text NOT NULL DEFAULT '',
     ADD fields    text[] NOT NULL DEFAULT '{}',
-    ADD from_day  date;
+    ADD from_day  date,
+    ADD all_from_day date;
 
 -- One hold used to stand for both of the first two kinds.
 INSERT INTO holds (person, held_at, cause, kind, loss, old_value, new_value)
@@ -19,6 +20,7 @@ DELETE FROM holds WHERE kind = 'access' AND loss NOT LIKE '% from %';
 UPDATE holds SET
     loss = replace(loss, ', and the reservation against publication', ''),
     old_value = 'as stored', new_value = 'less',
+    all_from_day = substring(loss FROM 'all affiliations from (\d{4}-\d\d-\d\d)')::date,
     from_day = (SELECT min(found[1]::date) FROM regexp_matches(loss, '\d{4}-\d\d-\d\d', 'g') found)
 WHERE kind = 'access';
 ALTER TABLE holds ADD PRIMARY KEY (person, kind), ALTER kind DROP DEFAULT;
@@ -37,3 +39,5 @@ ALTER TABLE installation ADD sync_wanted_at timestamptz;
 
 -- The writer will not trust the record until a fetch has a higher ticket than this.
 ALTER TABLE cerebrum_queue ADD refetch_after bigint;
+-- is_news means that the row was queued by a change in the record.
+ALTER TABLE cerebrum_queue ADD is_news boolean NOT NULL DEFAULT false;
