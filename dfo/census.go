@@ -2,7 +2,6 @@ package dfo
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -20,46 +19,45 @@ type Census struct {
 
 // SavedCensus makes a census of one day's listings.
 func SavedCensus(employees Listing[Employee], positions Listing[Position], day calendar.Date) *Census {
-	return &Census{day, day, employees, Listing[Employee]{ByID: employees.ByID}, positions, Listing[Position]{}}
+	return &Census{
+		day:            day,
+		laterDay:       day,
+		employees:      employees,
+		laterEmployees: Listing[Employee]{ByID: employees.ByID},
+		positions:      positions,
+	}
 }
 
 // Census fetches the listings, in four requests.
 func (c *Client) Census(ctx context.Context, today calendar.Date) (*Census, error) {
-	var employees Listing[Employee]
-	var positions Listing[Position]
-	err := both(ctx, func(ctx context.Context) (err error) {
-		employees, err = c.employees.all(ctx, today, nil)
-		return err
-	}, func(ctx context.Context) (err error) {
-		positions, err = c.positions.all(ctx, today, nil)
-		return err
-	})
+	employees, positions, err := c.listings(ctx, today, &Census{})
+	if err != nil {
+		return nil, err
+	}
 	census := SavedCensus(employees, positions, today)
-	if census.laterDay = today.Add(c.startGrace); err != nil || census.laterDay == today {
-		return census, err
+	if c.startGrace == 0 {
+		return census, nil
 	}
-	return census, both(ctx, func(ctx context.Context) (err error) {
-		census.laterEmployees, err = c.employees.all(ctx, census.laterDay, employees.share)
-		return err
-	}, func(ctx context.Context) (err error) {
-		census.laterPositions, err = c.positions.all(ctx, census.laterDay, positions.share)
+	census.laterDay = today.Add(c.startGrace)
+	census.laterEmployees, census.laterPositions, err = c.listings(ctx, census.laterDay, census)
+	return census, err
+}
+
+// listings fetches both for one day.
+func (c *Client) listings(
+	ctx context.Context, day calendar.Date, earlier *Census,
+) (employees Listing[Employee], positions Listing[Position], err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		employees, err = c.employees.all(ctx, day, earlier.employees)
 		return err
 	})
-}
-
-func both(ctx context.Context, first, second func(context.Context) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return first(ctx) })
-	group.Go(func() error { return second(ctx) })
-	return group.Wait()
-}
-
-// share halves the memory of a census, since few objects differ between its two days.
-func (l Listing[T]) share(id intermediate.ID, later *T) *T {
-	if reflect.DeepEqual(l.ByID[id], later) {
-		return l.ByID[id]
-	}
-	return later
+	group.Go(func() (err error) {
+		positions, err = c.positions.all(ctx, day, earlier.positions)
+		return err
+	})
+	err = group.Wait()
+	return employees, positions, err
 }
 
 // IDs returns everyone who is listed on either day, in order.

@@ -1,7 +1,9 @@
 package dfo_test
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -128,19 +130,46 @@ func TestRequestsStayWithinTheLimits(t *testing.T) {
 	Equal(t, "40 requests at 100 a second are spread out", time.Since(start) >= 390*time.Millisecond, true)
 }
 
-func TestRetryAfterHoldsEveryRequest(t *testing.T) {
+func TestARequestIsRepeatedAfterAShortRetryAfter(t *testing.T) {
 	simulator := dfotest.New(dfosim.Hire(1))
 	client := connect(t, simulator)
 	simulator.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
+		simulator.SetFault(nil)
 		w.Header().Set("Retry-After", "1")
-		return dfotest.Answer(429, "", 7)(w, r)
+		return dfotest.Answer(503, "")(w, r)
 	})
 	start := time.Now()
-	_, err := client.Holders(t.Context(), 7, today)
-	Fails(t, err, "429")
 	Equal(t, "holders", Must(client.Holders(t.Context(), 30000001, today))(t), []intermediate.ID{1})
-	Equal(t, "the next request waited", time.Since(start) >= time.Second, true)
+	Equal(t, "it waited", time.Since(start) >= time.Second, true)
 	Equal(t, "holders of a vacant position", Must(client.Holders(t.Context(), 8, today))(t), nil)
+}
+
+func TestAKeyForAnotherURLIsNotTakenUp(t *testing.T) {
+	client := connect(t, dfotest.New(dfosim.Hire(1)))
+	other := dfotest.Config("http://other.invalid")
+	other.APIKey = "for another gateway"
+	client.TakeKeys(other)
+	Must(client.Fetch(t.Context(), 1, today))(t)
+}
+
+// endless repeats a text for ever.
+type endless string
+
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, strings.Repeat(string(e), len(p)/len(e))), nil
+}
+
+func TestAnEndlessListingIsRefusedEarly(t *testing.T) {
+	for start, c := range map[string]struct{ repeated, want string }{
+		`{"ansatt": [`:                       {"0,", "over 1000 records that cannot be used"},
+		`{"ansatt": [{},`:                    {"{},", "over 1000 records that cannot be used"},
+		`{"ansatt": [null,`:                  {"null,", "over 500000 elements"},
+		`{"ansatt": [{"fornavn": "`:          {"x", "over the limit of 4 MiB"},
+		`{"ansatt": [{"tilleggsstilling": [`: {"{},", "over the limit of 4 MiB"},
+	} {
+		_, err := dfo.ReadEmployees(io.MultiReader(strings.NewReader(start), bufio.NewReader(endless(c.repeated))), &dfo.Profile{})
+		Fails(t, err, c.want)
+	}
 }
 
 func TestASnapshotHoldsOnlyWhatIsUsed(t *testing.T) {

@@ -22,19 +22,26 @@ type Config struct {
 // Client reads from Orgreg's API, version 3.
 type Client struct {
 	gateway *gateway.Client
-	request gateway.Request
+	api     *gateway.API
 }
 
 // NewClient returns a client.
 func NewClient(config Config) *Client {
-	return &Client{gateway.New("orgreg", 1, 0), gateway.Request{
-		URL: strings.TrimSuffix(config.URL, "/") + "/v3/ou", Key: config.APIKey, Timeout: 30 * time.Second, MaxSize: maxListSize,
-	}}
+	return &Client{
+		gateway: gateway.New("orgreg", gateway.Limits{Concurrency: 1, Patience: 2 * time.Second}),
+		api:     gateway.NewAPI(config.listURL(), config.APIKey),
+	}
 }
+
+func (c Config) listURL() string { return strings.TrimSuffix(c.URL, "/") + "/v3/ou" }
+
+// TakeKey takes up the key of a configuration that has been read again. It reports whether it was new.
+func (c *Client) TakeKey(config Config) bool { return c.api.TakeKey(config.listURL(), config.APIKey) }
 
 // Units fetches all units. See ReadUnits.
 func (c *Client) Units(ctx context.Context) (units []Unit, faults []error, err error) {
-	err = c.gateway.Get(ctx, c.request, func(response *http.Response) error {
+	request := gateway.Request{URL: c.api.URL, Key: c.api.Key(), Timeout: 30 * time.Second, MaxSize: maxListSize}
+	err = c.gateway.Get(ctx, request, func(response *http.Response) error {
 		if response.StatusCode != http.StatusOK {
 			return &gateway.StatusError{Code: response.StatusCode}
 		}

@@ -35,27 +35,48 @@ type Index map[string]string
 
 // NewIndex returns the index for a day. Of the units that share a DFØ id, those valid on the day win.
 func NewIndex(units []Unit, keys Keys, day calendar.Date) Index {
-	all, valid := map[string][]string{}, map[string][]string{}
+	byID := map[string][]Unit{}
 	for _, unit := range units {
-		from, to, dated := unit.validity()
-		stedkoder := unit.stedkoder(keys)
 		for _, id := range unit.values(keys.DFOID) {
-			all[id.Code()] = append(all[id.Code()], stedkoder...)
-			if dated && day.Within(from, to) {
-				valid[id.Code()] = append(valid[id.Code()], stedkoder...)
-			}
+			byID[id.Code()] = append(byID[id.Code()], unit)
 		}
 	}
 	index := Index{}
-	for id, candidates := range all {
-		if current, ok := valid[id]; ok {
-			candidates = current
+	for id, sharing := range byID {
+		var stedkoder []string
+		for _, unit := range inForce(sharing, day) {
+			stedkoder = append(stedkoder, unit.stedkoder(keys)...)
 		}
-		if len(candidates) > 0 && slices.Min(candidates) == slices.Max(candidates) {
-			index[id] = candidates[0]
+		if len(stedkoder) > 0 && slices.Min(stedkoder) == slices.Max(stedkoder) {
+			index[id] = stedkoder[0]
 		}
 	}
 	return index
+}
+
+// inForce returns the units that are valid on a day, or all of them if none is. A unit's last day may also be
+// its successor's first, and the successor then has that day.
+func inForce(units []Unit, day calendar.Date) []Unit {
+	var valid, lasting []Unit
+	hasSuccessor := false
+	for _, unit := range units {
+		from, to, isDated := unit.validity()
+		if !isDated || !day.Within(from, to) {
+			continue
+		}
+		valid = append(valid, unit)
+		if to != day {
+			lasting = append(lasting, unit)
+			hasSuccessor = hasSuccessor || from == day
+		}
+	}
+	switch {
+	case hasSuccessor:
+		return lasting
+	case len(valid) > 0:
+		return valid
+	}
+	return units
 }
 
 // Changed returns the DFØ units whose stedkode differs in the other index.

@@ -39,6 +39,15 @@ func TestIndex(t *testing.T) {
 	Equal(t, "changed since last year", orgreg.NewIndex(units, keys, today.Add(-30)).Changed(index), []string{"20"})
 }
 
+func TestASuccessorHasTheDayThatItSharesWithItsPredecessor(t *testing.T) {
+	units := read(t,
+		orgregsim.Unit{DFOID: 20, Stedkode: "110000", ValidTo: today.String()},
+		orgregsim.Unit{DFOID: 20, Stedkode: "120000", ValidFrom: today.String()},
+	)
+	Equal(t, "the day before", orgreg.NewIndex(units, keys, today.Add(-1))["20"], "110000")
+	Equal(t, "that day", orgreg.NewIndex(units, keys, today)["20"], "120000")
+}
+
 func TestABadUnitCostsOnlyItself(t *testing.T) {
 	units, faults, err := orgreg.ReadUnits(strings.NewReader(`[null, 7, {"ouId": 2, "validFrom": "01.05.2021", "tags": "any", "name": {"nob": "Enhet"},
 		"externalKeys": [null, {"sourceSystem": "dfo_sap", "type": "dfo_org_id", "value": 10}, {"sourceSystem": "sap", "type": "legacy_stedkode", "value": 50100}]}]`))

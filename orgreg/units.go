@@ -45,6 +45,9 @@ func (Name) Unreadable() Name { return Name{} }
 // Unreadable returns a key that matches nothing.
 func (ExternalKey) Unreadable() ExternalKey { return ExternalKey{} }
 
+// maxUnits is about fifty times what the largest university has.
+const maxUnits = 100_000
+
 // ReadUnits reads Orgreg's list. A bad unit costs only itself, and is among the faults.
 func ReadUnits(r io.Reader) (units []Unit, faults []error, err error) {
 	err = lenient.Document(r, func(dec *jsontext.Decoder) error {
@@ -52,7 +55,7 @@ func ReadUnits(r io.Reader) (units []Unit, faults []error, err error) {
 			return errors.New("is not a JSON array of Orgreg units")
 		}
 		number := 0
-		return lenient.Each(dec, func() error {
+		return lenient.Each(dec, maxUnits, func() error {
 			number++
 			if dec.PeekKind() != '{' {
 				faults = append(faults, fmt.Errorf("unit number %d is skipped: it is not an object", number))

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -72,4 +73,21 @@ func Drip(w http.ResponseWriter, r Request) bool {
 		_ = http.NewResponseController(w).Flush()
 	}
 	return true
+}
+
+// RateLimit admits some requests in each second, and refuses the rest as Gravitee does: 429, with no Retry-After.
+func RateLimit(perSecond int) Fault {
+	var mu sync.Mutex
+	var windowStart time.Time
+	used := 0
+	return func(w http.ResponseWriter, r Request) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(windowStart) >= time.Second {
+			windowStart = time.Now()
+			used = 0
+		}
+		used++
+		return used > perSecond && Answer(http.StatusTooManyRequests, "")(w, r)
+	}
 }

@@ -1,58 +1,67 @@
-// Package gateway makes GET requests through an INTARK API gateway, within the limits that it is given.
+// Package gateway makes GET requests through an INTARK API gateway, within our limits and the gateway's own.
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/url"
-	"strconv"
-	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
-	"dfoimport/internal/health"
 	"dfoimport/internal/metrics"
 )
 
 // KeyHeader carries the API key.
 const KeyHeader = "X-Gravitee-Api-Key"
 
-// maxRetryAfter keeps a mistaken header from stopping the import for days.
-const maxRetryAfter = time.Hour
+const (
+	// maxPassedOver is how often a request is repeated although others were admitted between its refusals.
+	maxPassedOver = 5
+	// closedAfter is the number of Limits.Patience after which a gateway that refuses everything counts as closed.
+	// At the default time-out, that outlasts a quota for a minute.
+	closedAfter = 5
+)
+
+// Limits say how hard a peer may be used.
+type Limits struct {
+	Concurrency int
+	// PerSecond is 0 for as fast as the gateway admits.
+	PerSecond float64
+	// Patience is the longest Retry-After that a request waits for.
+	Patience time.Duration
+}
 
 // Client talks to one peer.
 type Client struct {
-	peer  string
-	http  *http.Client
-	slots chan struct{}
-	pace  *rate.Limiter
-
-	mu        sync.Mutex
-	notBefore time.Time
+	peer     string
+	http     *http.Client
+	slots    chan struct{}
+	pacer    *pacer
+	patience time.Duration
+	// closed is the last Retry-After that was too long to wait for.
+	closed atomic.Pointer[ClosedError]
 }
 
-// New returns a client with at most concurrency requests in flight, and perSecond a second unless that is 0.
-func New(peer string, concurrency int, perSecond float64) *Client {
+// New returns a client. peer names it in the metrics.
+func New(peer string, limits Limits) *Client {
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 5 * time.Second,
-		MaxIdleConnsPerHost: concurrency,
+		MaxIdleConnsPerHost: limits.Concurrency,
 		IdleConnTimeout:     time.Minute,
 	}
 	// A redirect leads to a login page at best, and would take the key with it.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Client{
-		peer:  peer,
-		http:  &http.Client{Transport: transport, CheckRedirect: stay},
-		slots: make(chan struct{}, concurrency),
-		pace:  rate.NewLimiter(cmp.Or(rate.Limit(perSecond), rate.Inf), 1),
+		peer:     peer,
+		http:     &http.Client{Transport: transport, CheckRedirect: stay},
+		slots:    make(chan struct{}, limits.Concurrency),
+		pacer:    newPacer(limits.PerSecond),
+		patience: limits.Patience,
 	}
 }
 
@@ -67,20 +76,8 @@ type Request struct {
 	MaxSize int64
 }
 
-// StatusError is an answer with a status that the caller has no use for.
-type StatusError struct {
-	Code       int
-	RetryAfter time.Duration
-}
-
-func (e *StatusError) Error() string {
-	if e.Code == http.StatusUnauthorized || e.Code == http.StatusForbidden {
-		return fmt.Sprintf("answered %d: the gateway refuses the api_key", e.Code)
-	}
-	return fmt.Sprintf("answered %d %s", e.Code, http.StatusText(e.Code))
-}
-
-// Get sends the request and hands an answer with status 200 or 404 to read. Errors hold nothing from the body.
+// Get sends the request, and hands an answer with status 200 or 404 to read. It repeats a request that the
+// gateway's rate limit refuses. Errors hold nothing from the body.
 func (c *Client) Get(ctx context.Context, request Request, read func(*http.Response) error) error {
 	select {
 	case c.slots <- struct{}{}:
@@ -88,43 +85,88 @@ func (c *Client) Get(ctx context.Context, request Request, read func(*http.Respo
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	for wait := c.pause(); wait > 0; wait = c.pause() {
-		if !health.Sleep(ctx, wait) {
-			return ctx.Err()
-		}
-	}
-	if err := c.pace.Wait(ctx); err != nil {
-		return err
-	}
 
-	start := time.Now()
+	passedOver := 0
+	var lastTry time.Time
+	// A request that is repeated has been in line once.
+	for await := c.pacer.awaitInLine; ; await = c.pacer.await {
+		sent, err := c.awaitTurn(ctx, await)
+		if err != nil {
+			return err
+		}
+		err = c.try(ctx, request, sent, read)
+		refusal, isStatus := errors.AsType[*StatusError](err)
+		if !isStatus || !refusal.asksToWait() {
+			return err
+		}
+		if refusal.RetryAfter > c.patience {
+			closed := &ClosedError{Code: refusal.Code, Until: time.Now().Add(refusal.RetryAfter)}
+			c.closed.Store(closed)
+			return closed
+		}
+
+		all := c.pacer.noteRefusal(sent, time.Now(), refusal.RetryAfter)
+		if all.refusingFor > closedAfter*c.patience {
+			return &ClosedError{Code: refusal.Code}
+		}
+		if all.lastAdmitted.After(lastTry) {
+			passedOver++
+		}
+		if passedOver > maxPassedOver {
+			return refusal
+		}
+		lastTry = sent
+	}
+}
+
+// awaitTurn returns the time of sending, or a *ClosedError.
+func (c *Client) awaitTurn(ctx context.Context, await func(context.Context) (time.Time, error)) (time.Time, error) {
+	if err := c.checkOpen(); err != nil {
+		return time.Time{}, err
+	}
+	sent, err := await(ctx)
+	if err != nil {
+		return sent, err
+	}
+	return sent, c.checkOpen()
+}
+
+// IsClosed reports whether a Retry-After that was too long to wait for still lasts.
+func (c *Client) IsClosed() bool { return c.checkOpen() != nil }
+
+func (c *Client) checkOpen() error {
+	if closed := c.closed.Load(); closed != nil && time.Now().Before(closed.Until) {
+		return closed
+	}
+	return nil
+}
+
+func (c *Client) try(ctx context.Context, request Request, sent time.Time, read func(*http.Response) error) error {
 	timed, cancel := context.WithTimeout(ctx, request.Timeout)
 	defer cancel()
-	err := c.exchange(timed, request, read)
-	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	response, err := c.send(timed, request)
+	if err == nil {
+		defer response.Body.Close()
+		err = c.receive(response, request.MaxSize, sent, read)
+	}
+	_, isTooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
 	case err == nil:
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case timed.Err() != nil:
 		err = fmt.Errorf("no whole answer within %s", request.Timeout)
-	case tooLarge:
+	case isTooLarge:
 		err = fmt.Errorf("the answer is over the limit of %d MiB", request.MaxSize>>20)
 	}
-	metrics.Request(c.peer, start, err)
+	metrics.Request(c.peer, sent, err)
 	return err
 }
 
-// pause returns what is left of the last Retry-After.
-func (c *Client) pause() time.Duration {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return time.Until(c.notBefore)
-}
-
-func (c *Client) exchange(ctx context.Context, request Request, read func(*http.Response) error) error {
+func (c *Client) send(ctx context.Context, request Request) (*http.Response, error) {
 	get, err := http.NewRequestWithContext(ctx, http.MethodGet, request.URL, nil)
 	if err != nil {
-		return withoutURL(err)
+		return nil, withoutURL(err)
 	}
 	if request.Header != nil {
 		get.Header = request.Header
@@ -132,46 +174,22 @@ func (c *Client) exchange(ctx context.Context, request Request, read func(*http.
 	get.Header.Set("Accept", "application/json")
 	get.Header.Set(KeyHeader, request.Key)
 	response, err := c.http.Do(get)
-	if err != nil {
-		return withoutURL(err)
-	}
-	defer response.Body.Close()
+	return response, withoutURL(err)
+}
 
+func (c *Client) receive(response *http.Response, maxSize int64, sent time.Time, read func(*http.Response) error) error {
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotFound {
 		_, _ = io.CopyN(io.Discard, response.Body, 4096) // A short body read to its end keeps the connection.
-		return c.refusal(response)
-	}
-	if response.ContentLength > request.MaxSize {
-		return &http.MaxBytesError{Limit: request.MaxSize}
-	}
-	response.Body = http.MaxBytesReader(nil, response.Body, request.MaxSize)
-	return read(response)
-}
-
-func (c *Client) refusal(response *http.Response) error {
-	var wait time.Duration
-	header := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		wait = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(header); err == nil {
-		wait = time.Until(at)
-	}
-	wait = min(wait, maxRetryAfter)
-	// These two speak of the service, so all requests wait. Any other status speaks of one object.
-	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusServiceUnavailable {
-		c.mu.Lock()
-		if until := time.Now().Add(wait); until.After(c.notBefore) {
-			c.notBefore = until
+		failure := statusErrorOf(response)
+		if !failure.asksToWait() {
+			c.pacer.noteAdmission(sent)
 		}
-		c.mu.Unlock()
+		return failure
 	}
-	return &StatusError{response.StatusCode, wait}
-}
-
-// withoutURL drops the URL from an error, since it may have been given as a secret.
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
+	c.pacer.noteAdmission(sent)
+	if response.ContentLength > maxSize {
+		return &http.MaxBytesError{Limit: maxSize}
 	}
-	return err
+	response.Body = http.MaxBytesReader(nil, response.Body, maxSize)
+	return read(response)
 }

@@ -2,6 +2,7 @@ package lenient
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,19 +20,17 @@ func Document(r io.Reader, read func(*jsontext.Decoder) error) error {
 	if start, _ := buffered.Peek(len(ByteOrderMark)); string(start) == ByteOrderMark {
 		_, _ = buffered.Discard(len(ByteOrderMark))
 	}
-	dec := jsontext.NewDecoder(buffered, Options)
-	var err error
-	if dec.PeekKind() == 0 {
-		err = dec.SkipValue()
-	} else if err = read(dec); err == nil {
-		if err = dec.SkipValue(); errors.Is(err, io.EOF) {
-			return nil
-		} else if err == nil {
-			return errors.New("holds more than one JSON value")
-		}
+	bounded := &boundedReader{source: buffered}
+	dec := jsontext.NewDecoder(bounded, Options)
+	bounded.decoder = dec
+	err := readOnly(dec, read)
+	if err == nil {
+		return nil
 	}
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
+	case errors.Is(err, errValueTooLarge):
+		return errValueTooLarge
 	case errors.Is(err, io.EOF):
 		return errors.New("is empty")
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -40,4 +39,39 @@ func Document(r io.Reader, read func(*jsontext.Decoder) error) error {
 		return fmt.Errorf("is not JSON in UTF-8: syntax error at byte %d", syntax.ByteOffset)
 	}
 	return err
+}
+
+// readOnly calls read, and requires that nothing follows the value.
+func readOnly(dec *jsontext.Decoder, read func(*jsontext.Decoder) error) error {
+	if dec.PeekKind() == 0 {
+		return dec.SkipValue() // Kind 0 is an error, which this returns.
+	}
+	if err := read(dec); err != nil {
+		return err
+	}
+	err := dec.SkipValue()
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return cmp.Or(err, errors.New("holds more than one JSON value"))
+}
+
+// maxValue bounds what the decoder holds at once, however long the document is.
+const maxValue = 4 << 20
+
+var errValueTooLarge = errors.New("has a single value over the limit of 4 MiB")
+
+type boundedReader struct {
+	source  io.Reader
+	decoder *jsontext.Decoder
+	read    int64
+}
+
+func (r *boundedReader) Read(p []byte) (int, error) {
+	if r.read-r.decoder.InputOffset() > maxValue {
+		return 0, errValueTooLarge
+	}
+	n, err := r.source.Read(p)
+	r.read += int64(n)
+	return n, err
 }

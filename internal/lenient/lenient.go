@@ -3,6 +3,7 @@
 package lenient
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,6 +20,9 @@ var Options = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDu
 
 // maxText is the width of Cerebrum's text columns, and far above any field that DFØ describes.
 const maxText = 255
+
+// maxItems bounds a list within an object. The longest is that of a position's holders.
+const maxItems = 10_000
 
 type kind uint8
 
@@ -146,7 +150,7 @@ type List[T Item[T]] []T
 // UnmarshalJSONFrom accepts any JSON value.
 func (l *List[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	*l = List[T]{}
-	return Each(dec, func() error {
+	return Each(dec, maxItems, func() error {
 		var item T
 		if dec.PeekKind() == '{' {
 			*l = append(*l, item)
@@ -162,8 +166,8 @@ func (l *List[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 // Each calls read for each element of the next value that is not null. A value that is not an array
-// is a list of one. read must consume the element.
-func Each(dec *jsontext.Decoder, read func() error) error {
+// is a list of one. read must consume the element. A list of more than limit elements is an error.
+func Each(dec *jsontext.Decoder, limit int, read func() error) error {
 	element := func() error {
 		if kind := dec.PeekKind(); kind == 'n' || kind == 0 {
 			return dec.SkipValue() // Kind 0 is a syntax error, which this returns.
@@ -176,7 +180,10 @@ func Each(dec *jsontext.Decoder, read func() error) error {
 	if _, err := dec.ReadToken(); err != nil {
 		return err
 	}
-	for dec.PeekKind() != ']' {
+	for count := 0; dec.PeekKind() != ']'; count++ {
+		if count == limit {
+			return fmt.Errorf("has a list of over %d elements", limit)
+		}
 		if err := element(); err != nil {
 			return err
 		}

@@ -42,6 +42,18 @@ func role(name, more string) string {
 	return "<Roller><Navn>" + name + "</Navn><Stedkode>140300</Stedkode>" + more + "</Roller>"
 }
 
+func BenchmarkTextInManyPieces(b *testing.B) {
+	text := dump(who + "<Merknad>" + strings.Repeat("tekst<!---->", 200_000) + "</Merknad>")
+	for b.Loop() {
+		Must(legacy.ReadDump(strings.NewReader(text), today))(b)
+	}
+}
+
+func TestTextInPiecesIsJoined(t *testing.T) {
+	inPieces := strings.Replace(who, "Skisseås", "Skis<!-- a note -->se<Annet>x</Annet><![CDATA[ås]]>", 1)
+	Equal(t, "person", read(t, inPieces), read(t, who))
+}
+
 func TestBothEncodingsGiveTheSamePerson(t *testing.T) {
 	contact := func(kind, value string) string {
 		return "<Kommunikasjon><Type>" + kind + "</Type><Verdi>" + value + "</Verdi></Kommunikasjon>"

@@ -98,24 +98,31 @@ type node struct {
 
 // readElement reads up to the end of the element that has just begun.
 func readElement(dec *xml.Decoder, tree element) (element, error) {
+	// opened is an element that has not ended. Its text begins at an offset in texts.
+	type opened struct{ index, textStart int }
 	tree = append(tree, node{})
-	for open := []int{0}; len(open) > 0; {
+	open := []opened{{}}
+	var texts []byte
+	for len(open) > 0 {
 		token, err := dec.Token()
 		if err != nil {
 			return nil, err
 		}
-		innermost := open[len(open)-1]
 		switch token := token.(type) {
 		case xml.StartElement:
 			if token.Name.Local == "sap2bas_pers" || len(tree) > maxElements {
 				return nil, errors.New("a sap2bas_pers element does not end")
 			}
-			open, tree = append(open, len(tree)), append(tree, node{name: token.Name.Local})
+			open = append(open, opened{index: len(tree), textStart: len(texts)})
+			tree = append(tree, node{name: token.Name.Local})
 		case xml.CharData:
-			tree[innermost].text += string(token)
+			texts = append(texts, token...)
 		case xml.EndElement:
-			tree[innermost].text, tree[innermost].descendants = lenient.Clean(tree[innermost].text), len(tree)-innermost-1
+			ended := open[len(open)-1]
 			open = open[:len(open)-1]
+			tree[ended.index].text = lenient.Clean(string(texts[ended.textStart:]))
+			tree[ended.index].descendants = len(tree) - ended.index - 1
+			texts = texts[:ended.textStart]
 		}
 	}
 	return tree, nil
