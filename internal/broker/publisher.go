@@ -41,15 +41,22 @@ func (b Broker) Publisher() *Publisher { return &Publisher{broker: b} }
 // Publish returns nil once every message is safe in a queue. After an error some of them may be.
 func (p *Publisher) Publish(ctx context.Context, exchange string, messages ...message.Message) error {
 	start := time.Now()
-	c, err := p.connection(ctx)
-	if err == nil {
-		if err = c.guard(ctx, func() error { return c.send(ctx, exchange, messages) }); err != nil {
-			c.close()
-		}
-	}
+	err := p.publish(ctx, exchange, messages)
 	metrics.Request("rabbitmq", start, err)
 	if err != nil {
 		return fmt.Errorf("rabbitmq, exchange %s: %w", exchange, err)
+	}
+	return nil
+}
+
+func (p *Publisher) publish(ctx context.Context, exchange string, messages []message.Message) error {
+	c, err := p.connection(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.guard(ctx, func() error { return c.send(ctx, exchange, messages) }); err != nil {
+		c.close()
+		return err
 	}
 	return nil
 }
@@ -69,8 +76,12 @@ func (p *Publisher) connection(ctx context.Context) (*publishing, error) {
 	if p.current != nil && !p.current.channel.IsClosed() {
 		return p.current, nil
 	}
-	c, err := p.broker.connect(ctx, "publisher", func(channel *amqp.Channel) error { return channel.Confirm(false) })
+	c, err := p.broker.connect(ctx, "publisher")
 	if err != nil {
+		return nil, err
+	}
+	if err := c.guard(ctx, func() error { return c.channel.Confirm(false) }); err != nil {
+		c.close()
 		return nil, err
 	}
 	p.current = &publishing{
@@ -88,10 +99,12 @@ func (c *publishing) send(ctx context.Context, exchange string, messages []messa
 		if m.Delayed {
 			out.Headers = amqp.Table{DelayedHeader: true}
 		}
-		var err error
-		if confirms[i], err = c.channel.PublishWithDeferredConfirmWithContext(ctx, exchange, m.RoutingKey, true, false, out); err != nil {
+		const mandatory, immediate = true, false
+		confirm, err := c.channel.PublishWithDeferredConfirmWithContext(ctx, exchange, m.RoutingKey, mandatory, immediate, out)
+		if err != nil {
 			return c.reason(err)
 		}
+		confirms[i] = confirm
 	}
 	for _, confirm := range confirms {
 		if !confirm.Wait() {

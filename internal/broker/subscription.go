@@ -1,9 +1,12 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -45,53 +48,82 @@ func (b Broker) Subscribe(ctx context.Context, queue string, sink Sink, part *he
 }
 
 func (b Broker) consume(ctx context.Context, queue string, sink Sink, part *health.Part) error {
-	var deliveries <-chan amqp.Delivery
-	c, err := b.connect(ctx, queue, func(channel *amqp.Channel) (err error) {
-		if err := b.declare(channel); err != nil {
-			return fmt.Errorf("declare the topology (set broker.declare to false if someone else owns it): %w", err)
-		}
-		if err := channel.Qos(prefetch, 0, false); err != nil {
-			return err
-		}
-		deliveries, err = channel.Consume(queue, "", false, false, false, false, nil)
-		return err
-	})
+	c, err := b.connect(ctx, queue)
 	if err != nil {
 		return err
 	}
 	defer c.close()
+	deliveries, err := b.startConsuming(ctx, c, queue)
+	if err != nil {
+		return err
+	}
 
 	for ctx.Err() == nil {
 		part.Set(nil)
+		c.valve.open()
 		batch, lastTag := nextBatch(ctx, deliveries)
 		if len(batch) == 0 {
 			return errors.New("the connection was lost, or the queue deleted")
 		}
-		// A batch that is under way is finished, also during a shutdown.
-		finish := context.WithoutCancel(ctx)
-		for err := sink.Accept(finish, batch); err != nil; err = sink.Accept(finish, batch) {
-			part.Set(fmt.Errorf("cannot store messages: %w", err))
-			if !health.Sleep(ctx, retryWait) {
-				return err
-			}
+		c.valve.closeAfter(batchBytes / 2)
+		if err := store(ctx, sink, batch, part); err != nil {
+			return err
 		}
-		if err := c.guard(finish, func() error { return c.channel.Ack(lastTag, true) }); err != nil {
+		// A batch that is stored is acknowledged, also during a shutdown.
+		err := c.guard(context.WithoutCancel(ctx), func() error { return c.channel.Ack(lastTag, true) })
+		if err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
+// startConsuming does so if the queue is there, also if the rest of the topology cannot be declared.
+func (b Broker) startConsuming(ctx context.Context, c *connection, queue string) (<-chan amqp.Delivery, error) {
+	var deliveries <-chan amqp.Delivery
+	err := c.guard(ctx, func() (err error) {
+		declareErr := b.declare(c)
+		if err = c.channel.Qos(prefetch, 0, false); err == nil {
+			deliveries, err = c.channel.Consume(queue, "", false, false, false, false, nil)
+		}
+		if err != nil {
+			return cmp.Or(declareErr, err)
+		}
+		if declareErr != nil {
+			slog.Warn("some of the topology is missing", "error", declareErr)
+		}
+		return nil
+	})
+	return deliveries, err
+}
+
+// store tries until the sink takes the batch. During a shutdown it tries once.
+func store(ctx context.Context, sink Sink, batch []message.Message, part *health.Part) error {
+	for {
+		err := sink.Accept(context.WithoutCancel(ctx), batch)
+		if err == nil {
+			return nil
+		}
+		part.Set(fmt.Errorf("cannot store messages: %w", err))
+		if !health.Sleep(ctx, retryWait) {
+			return err
+		}
+	}
+}
+
 // nextBatch returns no messages only if ctx ended or the deliveries did.
 func nextBatch(ctx context.Context, deliveries <-chan amqp.Delivery) (batch []message.Message, lastTag uint64) {
 	var full <-chan time.Time
-	for size := 0; len(batch) < batchSize && size < batchBytes; {
+	size := 0
+	for len(batch) < batchSize && size < batchBytes {
 		select {
-		case delivery, open := <-deliveries:
-			if !open {
+		case delivery, isOpen := <-deliveries:
+			if !isOpen {
 				return nil, 0 // They will be delivered again.
 			}
-			batch, lastTag, size = append(batch, received(delivery)), delivery.DeliveryTag, size+len(delivery.Body)
+			batch = append(batch, received(delivery))
+			lastTag = delivery.DeliveryTag
+			size += len(delivery.Body)
 			if full == nil {
 				full = time.After(batchWait)
 			}
@@ -102,4 +134,19 @@ func nextBatch(ctx context.Context, deliveries <-chan amqp.Delivery) (batch []me
 		}
 	}
 	return batch, lastTag
+}
+
+func received(delivery amqp.Delivery) message.Message {
+	_, isDelayed := delivery.Headers[DelayedHeader]
+	body := delivery.Body
+	if len(body) > message.MaxKept {
+		body = slices.Clone(body[:message.MaxKept])
+	}
+	return message.Message{
+		Exchange:    delivery.Exchange,
+		RoutingKey:  delivery.RoutingKey,
+		ContentType: delivery.ContentType,
+		Body:        body,
+		Delayed:     isDelayed,
+	}
 }

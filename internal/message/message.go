@@ -22,6 +22,9 @@ import (
 // MaxSize is the largest body that is read. DFØ's events are about a hundred bytes.
 const MaxSize = 1 << 20
 
+// MaxKept is how much of a body that is too large is journaled.
+const MaxKept = 4 << 20
+
 const lastSecondOf9999 = 253402300799
 
 // Message is what was, or is to be, published.
@@ -36,6 +39,9 @@ type Message struct {
 
 // Decode reads the body, which must be a JSON object, into fields.
 func Decode[T any](m Message, fields *T) error {
+	if len(m.Body) >= MaxKept {
+		return errors.New("the body has 4 MiB or more, and only that much is kept; the limit is 1 MiB")
+	}
 	if len(m.Body) > MaxSize {
 		return fmt.Errorf("the body has %d bytes; the limit is 1 MiB", len(m.Body))
 	}
