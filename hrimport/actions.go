@@ -22,6 +22,8 @@ const (
 	AnswerCase   Verb = "answer-case"
 	CloseCase    Verb = "close-case"
 	ListCases    Verb = "list-cases"
+	ListHolds    Verb = "list-holds"
+	ListFailing  Verb = "list-failing"
 	ListUnits    Verb = "list-units"
 	PlanUnits    Verb = "plan-units"
 	ApplyUnits   Verb = "apply-units"

@@ -45,17 +45,31 @@ type Advice struct {
 	Verb   Verb   `json:"-"`
 	// IsClosedByHand marks a cause whose end we cannot see.
 	IsClosedByHand bool `json:"-"`
+	Cost           Cost `json:"-"`
 }
+
+// Cost says whom a cause keeps out, or keeps in.
+type Cost int
+
+// The costs.
+const (
+	CostsNoAccess Cost = iota
+	// CostsTheInactive is for a gap: whoever had access keeps it.
+	CostsTheInactive
+	CostsAccess
+)
 
 // Advices has the import's causes, worst first.
 var Advices = []Advice{{
 	Cause:   FailingForADay,
+	Cost:    CostsAccess,
 	Meaning: "The fetch has failed for over a day, so the record may be out of date.",
 	Whose:   Operator,
 	Remedy:  "Take the error to DFØ if it is theirs. First test our own side.",
 	Verb:    Check,
 }, {
 	Cause: NumberReused,
+	Cost:  CostsAccess,
 	Meaning: "The employee number now describes someone else, " +
 		"so the record takes nothing from DFØ but a reservation or an end of access.",
 	Whose: Operator,
@@ -70,6 +84,7 @@ var Advices = []Advice{{
 	Verb:    AcceptOrgreg,
 }, {
 	Cause:   Cause(intermediate.UnmappedPosition),
+	Cost:    CostsTheInactive,
 	Meaning: "The profile knows neither the position's code nor its category.",
 	Whose:   Operator,
 	Remedy: "Add the code to the position_codes table, with all eight digits, or have HR give the position one. " +
@@ -77,26 +92,31 @@ var Advices = []Advice{{
 	Verb: Remap,
 }, {
 	Cause:   Cause(intermediate.UnknownUnit),
+	Cost:    CostsTheInactive,
 	Meaning: "Orgreg gives this DFØ unit no stedkode, or several.",
 	Whose:   Orgreg,
 	Remedy:  "Give one valid unit in Orgreg this DFØ id and a stedkode. Its people then follow by themselves.",
 }, {
 	Cause:   Cause(intermediate.PositionWithoutUnit),
+	Cost:    CostsTheInactive,
 	Meaning: "The position has no unit in DFØ.",
 	Whose:   HR,
 	Remedy:  "Link the position to a unit.",
 }, {
 	Cause:   Cause(intermediate.VacantPosition),
+	Cost:    CostsTheInactive,
 	Meaning: "DFØ calls the employee's position vacant.",
 	Whose:   HR,
 	Remedy:  "Enter the employee as its holder.",
 }, {
 	Cause:   Cause(intermediate.UndatedPosition),
+	Cost:    CostsTheInactive,
 	Meaning: "The start or end date of the position cannot be read.",
 	Whose:   HR,
 	Remedy:  "Correct the date in DFØ.",
 }, {
 	Cause:   Cause(intermediate.UnreadablePosition),
+	Cost:    CostsTheInactive,
 	Meaning: "The id of one of the employee's positions cannot be read.",
 	Whose:   HR,
 	Remedy:  "Enter the position again, or report the answer to DFØ.",

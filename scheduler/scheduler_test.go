@@ -29,6 +29,8 @@ type fixture struct {
 	board   *health.Board
 	channel *amqp.Channel
 	output  <-chan amqp.Delivery
+
+	scheduler *scheduler.Scheduler
 }
 
 // newFixture reads the consumer's queue itself.
@@ -47,10 +49,10 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) start() (stop func()) {
-	s := Must(scheduler.New(f.broker, f.redis))(f.t)
-	f.t.Cleanup(s.Close)
+	f.scheduler = Must(scheduler.New(f.broker, f.redis))(f.t)
+	f.t.Cleanup(f.scheduler.Close)
 	f.board = &health.Board{}
-	return Background(f.t, s.Daemon(f.board, true))
+	return Background(f.t, f.scheduler.Daemon(f.board, true))
 }
 
 func (f *fixture) awaitReadiness(part string) {
@@ -166,7 +168,51 @@ func TestMessagesWaitWhileRedisIsDown(t *testing.T) {
 	Equal(t, "key", f.next().RoutingKey, "key")
 	f.awaitReadiness("ready")
 
-	Equal(t, "faults", Must(scheduler.CheckRedis(t.Context(), f.redis))(t), nil)
+	Equal(t, "faults", Must(f.scheduler.UnsafeSettings(t.Context()))(t), nil)
 	Check(t, f.client().Do(t.Context(), "config", "set", "appendonly", "no", "maxmemory-policy", "allkeys-lru").Err())
-	Equal(t, "faults", len(Must(scheduler.CheckRedis(t.Context(), f.redis))(t)), 2)
+	Equal(t, "faults", len(Must(f.scheduler.UnsafeSettings(t.Context()))(t)), 2)
+}
+
+func TestAFullRedisIsNotReady(t *testing.T) {
+	f := newFixture(t)
+	f.redis = Own(servers.StartRedis(t.Context()))(t).URL
+	f.start()
+	f.awaitReadiness("ready")
+	Check(t, f.client().ConfigSet(t.Context(), "maxmemory", "1").Err())
+	f.awaitReadiness("redis: redis: OOM")
+}
+
+// asUser starts the scheduler as a Redis user with these rights, and returns the administrator's client.
+func (f *fixture) asUser(rights ...any) *redis.Client {
+	f.redis = Own(servers.StartRedis(f.t.Context()))(f.t).URL
+	administrator := f.client()
+	Check(f.t, administrator.Do(f.t.Context(), append([]any{"acl", "setuser", "limited", "on", ">secret"}, rights...)...).Err())
+	f.redis = strings.Replace(f.redis, "redis://", "redis://limited:secret@", 1)
+	f.start()
+	return administrator
+}
+
+func (f *fixture) refusals(administrator *redis.Client, command string) (count int) {
+	stats := Must(administrator.InfoMap(f.t.Context(), "commandstats").Result())(f.t)["Commandstats"]["cmdstat_"+command]
+	_, rest, _ := strings.Cut(stats, "rejected_calls=")
+	_, _ = fmt.Sscanf(rest, "%d", &count)
+	return count
+}
+
+func TestAUserWithoutChannelsLeaksNoConnections(t *testing.T) {
+	f := newFixture(t)
+	administrator := f.asUser("~asynq:*", "+@all")
+	Eventually(t, "asynq has tried thrice", func() bool { return f.refusals(administrator, "subscribe") >= 3 })
+	clients := Must(administrator.ClientList(t.Context()).Result())(t)
+	Equal(t, "at most the last connection is left", strings.Count(clients, "cmd=subscribe") <= 1, true)
+	f.publish("key", `{"nbf": 1}`)
+	Equal(t, "key", f.next().RoutingKey, "key")
+}
+
+func TestARefusedSchedulerDoesNotSpin(t *testing.T) {
+	f := newFixture(t)
+	administrator := f.asUser("~*", "+@all", "-@scripting")
+	f.awaitReadiness("redis: redis: NOPERM")
+	Eventually(t, "it has pinged some times", func() bool { return f.refusals(administrator, "eval") >= 6 })
+	Equal(t, "few other tries", f.refusals(administrator, "evalsha") < 200, true)
 }

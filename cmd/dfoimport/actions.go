@@ -18,6 +18,8 @@ var commandFor = map[hrimport.Verb]string{
 	hrimport.AnswerCase:   "cases answer",
 	hrimport.CloseCase:    "cases close",
 	hrimport.ListCases:    "cases",
+	hrimport.ListHolds:    "holds",
+	hrimport.ListFailing:  "failing",
 	hrimport.ListUnits:    "cutover",
 	hrimport.PlanUnits:    "cutover plan",
 	hrimport.ApplyUnits:   "cutover apply",

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -48,7 +47,11 @@ func (a *app) wire(need needs) (err error) {
 		return err
 	}
 	c := a.config
-	ours, err := store.Open(c.Database)
+	open := store.Open
+	if need.has(needWrites) {
+		open = store.OpenForDaemon
+	}
+	ours, err := open(c.Database)
 	if err != nil {
 		return err
 	}
@@ -96,6 +99,3 @@ func (a *app) warnOfDaemons(ctx context.Context) {
 	notices, _ := a.service.DaemonNotices(ctx, a.actor)
 	warn(notices...)
 }
-
-// spareMemory is for commands that hold a whole university. Go would let the heap grow to twice that.
-func spareMemory() { debug.SetGCPercent(50) }

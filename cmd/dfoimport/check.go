@@ -16,6 +16,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Test the configuration, the servers, the topology, the API keys, and how well the profile covers DFØ's data.
 
 It reads DFØ's listings, and sends a probe through each binding, which the consumer journals as ignored.
+Run as root, it also tests that the user dfoimport can read the secrets.
 Like every command, it sets up our tables if the database is empty.
 The exit status is 3 if something fails.`,
 		Args: cobra.NoArgs,
@@ -30,6 +31,7 @@ The exit status is 3 if something fails.`,
 		if err != nil {
 			return err
 		}
+		checkDaemonUser(list, daemonUser, configPath(a.configPath))
 		if err := printChecks(list.Results, *asJSON); err != nil {
 			return err
 		}

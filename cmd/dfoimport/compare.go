@@ -45,7 +45,6 @@ The exit status is 3 if there are faults.`,
 	command.Flag("dry-run").Usage = "leave this run out of the trend"
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		spareMemory()
 		request.Intent = *intent
 		if *asJSON {
 			format = "json"

@@ -51,6 +51,9 @@ const (
 	needRedis
 	needCerebrum
 
+	// needWrites is the daemon's: it waits for a database that is read-only.
+	needWrites
+
 	needAll = needStore | needSources | needBroker | needRedis | needCerebrum
 )
 
@@ -73,8 +76,20 @@ func defaultConfig() *config {
 	return c
 }
 
+func configPath(flag string) string {
+	return cmp.Or(flag, os.Getenv("DFOIMPORT_CONFIG"), "dfoimport.yaml")
+}
+
+// loadConfig reads the configuration that the process is to run with.
 func loadConfig(flag string, need needs) (*config, error) {
-	path := cmp.Or(flag, os.Getenv("DFOIMPORT_CONFIG"), "dfoimport.yaml")
+	c, err := readConfig(configPath(flag), need)
+	if err == nil && c.LogFormat == "json" {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	}
+	return c, err
+}
+
+func readConfig(path string, need needs) (*config, error) {
 	c := defaultConfig()
 	file, err := yamlfile.Read(path, c)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -86,9 +101,6 @@ func loadConfig(flag string, need needs) (*config, error) {
 	c.check(checker{file: file}, need)
 	if err := file.Err(); err != nil {
 		return nil, usagef("the configuration has mistakes:\n%w", err)
-	}
-	if c.LogFormat == "json" {
-		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
 	}
 	return c, nil
 }
@@ -167,8 +179,7 @@ func (c *config) checkSources(check checker) {
 func (c *config) checkBroker(check checker) {
 	b := &c.Broker
 	if check.url("broker.url", &b.URL) {
-		_, err := b.Vhost()
-		check.passes("broker.url", err)
+		check.passes("broker.url", b.CheckURL())
 		check.that("broker.tls", b.TLS == broker.TLS{} || strings.HasPrefix(b.URL, "amqps:"),
 			"has no effect unless broker.url begins with amqps://")
 	}

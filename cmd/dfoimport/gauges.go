@@ -58,7 +58,7 @@ func (g gauges) read(ctx context.Context) []prometheus.Metric {
 	count("backlog", "Work that is due, under way or failing.", s.Pending)
 	count("failing", "Work whose last fetch failed.", s.Failing)
 	count("parked", "Messages that could not be read.", s.Parked)
-	count("held", "People whose loss the brake holds.", s.Held)
+	count("held", "People for whom the brake holds a change.", s.Held)
 	count("cases", "Open cases.", s.Cases)
 	count("wakeups", "Planned wake-ups.", s.WakeUps)
 	count("outbox", "Wake-ups that are not published yet.", s.Outbox)
@@ -67,5 +67,27 @@ func (g gauges) read(ctx context.Context) []prometheus.Metric {
 	age("last_message_age_seconds", "Time since the last message from a producer.", s.LastMessage)
 	age("last_sync_age_seconds", "Time since the last finished sync.", s.LastSync)
 	age("orgreg_age_seconds", "Time since the Orgreg replica was refreshed.", s.OrgregRefreshed)
+	count("sync_without_listings", "1 if the last sync could not see new hires.", min(1, len(s.ListingError)))
+	return append(metrics, g.readCauses(ctx)...)
+}
+
+var (
+	casePeople = prometheus.NewDesc("dfoimport_case_people", "People in open cases, by cause.", []string{"cause"}, nil)
+	caseCosts  = prometheus.NewDesc("dfoimport_case_people_at_cost",
+		"People who may be locked out or left in because of a case, by cause.", []string{"cause"}, nil)
+)
+
+func (g gauges) readCauses(ctx context.Context) []prometheus.Metric {
+	counts, err := g.service.CountCauses(ctx, g.actor)
+	if err != nil {
+		return nil
+	}
+	var metrics []prometheus.Metric
+	for _, count := range counts {
+		cause := string(count.Cause)
+		metrics = append(metrics,
+			prometheus.MustNewConstMetric(casePeople, prometheus.GaugeValue, float64(count.People), cause),
+			prometheus.MustNewConstMetric(caseCosts, prometheus.GaugeValue, float64(count.AtCost), cause))
+	}
 	return metrics
 }

@@ -43,11 +43,15 @@ func faultsf(format string, args ...any) error {
 	return exitError{cause: fmt.Errorf(format, args...), status: exitFaults}
 }
 
+// errFaultsShown ends with exitFaults a command that has said all that there is to say.
+var errFaultsShown = errors.New("faults were found")
+
 func usagef(format string, args ...any) error { return usageError(fmt.Errorf(format, args...)) }
 
 func main() { os.Exit(run()) }
 
 func run() int {
+	tuneCollector()
 	time.Local = calendar.Oslo // So that the log agrees with every other time that we print.
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -70,6 +74,9 @@ func run() int {
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, errFaultsShown) {
+		return exitFaults
 	}
 	if !hasStarted {
 		note("dfoimport: %s\nSee `%s --help`.", intermediate.Scrub(err.Error()), command.CommandPath())
@@ -124,7 +131,7 @@ Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 faults found.`,
 	cobra.EnableCommandSorting = false
 	group("Run:", a.runCommand(), a.checkCommand(), a.statusCommand())
 	group("Look:", a.explainCommand(), a.casesCommand(), a.holdsCommand(), a.journalCommand(), a.wakeUpsCommand(),
-		a.auditCommand(), a.exportCommand())
+		a.failingCommand(), a.auditCommand(), a.exportCommand())
 	group("Mend:", a.importCommand(), a.replayCommand(), a.syncCommand(), a.remapCommand())
 	group("Switch from the legacy import:", a.compareCommand(), a.cutoverCommand())
 	group("Try without DFØ:", demoCommand(), simulateCommand(), convertCommand(), schemaCommand())

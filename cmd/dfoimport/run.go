@@ -8,7 +8,9 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -40,6 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 It sets up or upgrades the database, and waits for servers that are not up yet. It starts a sync only if
 it has missed the nightly one.
 It serves /healthz, /readyz and /metrics. SIGTERM lets it finish what is under way.
+It takes up a new API key within seconds, and at once on SIGHUP. Any other setting needs a restart.
 For failover or more capacity, run more copies with the same configuration.`,
 		Example: "  dfoimport run\n  dfoimport run --only scheduler    # needs only broker and redis",
 		Args:    cobra.NoArgs,
@@ -54,6 +57,8 @@ For failover or more capacity, run more copies with the same configuration.`,
 type part = func(context.Context)
 
 func (a *app) runDaemon(ctx context.Context, only string) error {
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
 	if err := a.loadForDaemon(only); err != nil {
 		return err
 	}
@@ -64,7 +69,7 @@ func (a *app) runDaemon(ctx context.Context, only string) error {
 	if only != onlyScheduler {
 		defer a.close()
 		prometheus.MustRegister(gauges{service: a.service, actor: a.actor})
-		parts = append(parts, a.consumerPart(board, fail))
+		parts = append(parts, a.consumerPart(board, fail), a.keysPart(board, hangUps))
 	}
 	if only != onlyConsumer {
 		s, err := scheduler.New(a.config.Broker, a.config.Redis)
@@ -94,9 +99,9 @@ func (a *app) loadForDaemon(only string) (err error) {
 		a.config, err = loadConfig(a.configPath, needBroker|needRedis)
 		return err
 	case onlyConsumer:
-		return a.wire(needAll &^ needRedis)
+		return a.wire(needAll&^needRedis | needWrites)
 	}
-	return a.wire(needAll)
+	return a.wire(needAll | needWrites)
 }
 
 func daemonPages(board *health.Board) http.Handler {
@@ -177,7 +182,7 @@ func serve(ctx context.Context, address string, handler http.Handler) (stop func
 	if err != nil {
 		return nil, err
 	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: handler, ReadTimeout: 10 * time.Second, IdleTimeout: 30 * time.Second}
 	go func() { _ = server.Serve(listener) }()
 	return func() { _ = server.Close() }, nil
 }

@@ -243,3 +243,28 @@ func BenchmarkLateness(b *testing.B) {
 	late := Query[float64](b, i.Database, `SELECT extract(epoch FROM received_at - nbf) * 1000 FROM journal WHERE delayed`)
 	report(b, map[string]float64{"min-ms": slices.Min(late), "max-ms": slices.Max(late)})
 }
+
+// BenchmarkRateLimit has too few people for the listings to be used.
+func BenchmarkRateLimit(b *testing.B) {
+	const people, perSecond = 200, 10
+	employees := invent(people)
+	i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
+	limit := dfotest.RateLimit(perSecond)
+	var refused atomic.Int64
+	i.DFO.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
+		isRefused := limit(w, r)
+		if isRefused {
+			refused.Add(1)
+		}
+		return isRefused
+	})
+	_, start := i.backlog(events(employees))
+	stored := i.counter(`SELECT count(*) FROM fetches`)
+	poll(100*time.Millisecond, func() bool { return stored() == people })
+	requests := float64(i.DFO.Requests.Load())
+	admitted := requests - float64(refused.Load())
+	report(b, map[string]float64{
+		"%-of-limit": 100 * admitted / perSecond / time.Since(start).Seconds(),
+		"%-refused":  100 * float64(refused.Load()) / requests,
+	})
+}

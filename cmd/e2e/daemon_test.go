@@ -91,9 +91,19 @@ func TestImportingGoesOnWithOnlyWhatThePortalMakes(t *testing.T) {
 	SetClock(t, i.Database, due.Add(20*time.Second))
 	i.until("it is imported", func(s store.Status) bool { return s.People == 1 })
 
-	report, err := i.Run(t.Context(), "check")
-	Fails(t, err, "exit status 3")
-	Contains(t, report, "no queue '"+i.Broker.SchedulerQueue, "no exchange '"+i.Broker.DelayedExchange)
+	Contains(t, i.failedChecks(), "no queue '"+i.Broker.SchedulerQueue, "no exchange '"+i.Broker.DelayedExchange)
+
+	i.Broker.Declare = true
+	Check(t, i.WriteConfig())
+	i.awaitReady(i.launch())
+	Lacks(t, i.failedChecks(), "binding", "rabbitmq")
+}
+
+func TestTheAlertRules(t *testing.T) {
+	t.Parallel()
+	if output, err := exec.Command("promtool", "test", "rules", "../../deploy/alerts_test.yaml").CombinedOutput(); err != nil {
+		t.Errorf("promtool: %v\n%s", err, output)
+	}
 }
 
 func metric(tb testing.TB, daemon *sandbox.Daemon, name string) (value float64) {
@@ -144,10 +154,8 @@ func TestAlertsNameMetricsAndRunbookEntriesThatExist(t *testing.T) {
 	runbook := strings.ToLower(strings.ReplaceAll(string(Must(os.ReadFile("../../docs/runbook.md"))(t)), "?", ""))
 	Equal(t, "there are rules", len(file.Groups[0].Rules) > 5, true)
 	for _, rule := range file.Groups[0].Rules {
-		for _, name := range regexp.MustCompile(`\w+_\w+(\{\w+="[^"]*")?`).FindAllString(rule.Expr, -1) {
-			if name != "histogram_quantile" {
-				Equal(t, name+" exists", regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(name)+`[ {},]`).MatchString(page), true)
-			}
+		for _, name := range regexp.MustCompile(`dfoimport_\w+(\{\w+="[^"]*")?`).FindAllString(rule.Expr, -1) {
+			Equal(t, name+" exists", regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(name)+`[ {},]`).MatchString(page), true)
 		}
 		_, anchor, _ := strings.Cut(rule.Annotations.Runbook, "runbook.md#")
 		Equal(t, anchor+" exists", strings.Contains(runbook, "\n## "+strings.ReplaceAll(anchor, "-", " ")+"\n"), true)

@@ -133,6 +133,12 @@ var faults = []fault{
 	{"DFØ sends 401", "dfo", dfoDoes(dfotest.Answer(401, ""))},
 	{"DFØ sends 500", "dfo", dfoDoes(dfotest.Answer(500, ""))},
 	{"DFØ sends a login page", "dfo", dfoDoes(dfotest.Answer(200, "<html>Log in</html>"))},
+	{"DFØ admits 50 requests a second", "", func(s *storm) func() {
+		s.DFO.SetFault(dfotest.RateLimit(50))
+		s.awaitTraffic()
+		s.quiet(s.settle)
+		return func() { s.DFO.SetFault(nil) }
+	}},
 	{"DFØ sends 429", "dfo", dfoDoes(func(w http.ResponseWriter, r dfotest.Request) bool {
 		w.Header().Set("Retry-After", "1")
 		return dfotest.Answer(429, "")(w, r)

@@ -195,11 +195,13 @@ func merged(fields map[string]string, field, value string) map[string]string {
 	return all
 }
 
-// fail STATUS [IDS] makes DFØ fail. fail 0 mends it.
+// fail STATUS [IDS | listings] makes DFØ fail. fail 0 mends it.
 func (s *script) fail(ts *testscript.TestScript, args []string) {
 	switch status, _ := strconv.Atoi(args[0]); {
 	case status == 0:
 		s.DFO.SetFault(nil)
+	case len(args) > 1 && args[1] == "listings":
+		s.DFO.SetFault(dfotest.Answer(status, "", 0))
 	case len(args) > 1:
 		s.DFO.SetFault(dfotest.Answer(status, "", idRange(ts, args[1])...))
 	default:

@@ -20,7 +20,11 @@ func (im *Importer) CommitRemoval(ctx context.Context, ticket store.Ticket) ([]R
 }
 
 func (im *Importer) AdvanceOverdue(ctx context.Context, isOutage bool) error {
-	return (&chores{importer: im, outage: &outage{on: isOutage}}).advanceOverdue(ctx)
+	dfo := &outage{}
+	if isOutage {
+		dfo.cause = errDFODown
+	}
+	return (&chores{importer: im, outage: dfo}).advanceOverdue(ctx)
 }
 
 func (im *Importer) CommitRemap(ctx context.Context, ticket store.Ticket) ([]Result, error) {

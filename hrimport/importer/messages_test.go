@@ -187,7 +187,7 @@ func TestRetryAfterSetsTheDelay(t *testing.T) {
 	s := newSite(t, 1)
 	s.DFO.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
 		w.Header().Set("Retry-After", "1800")
-		return dfotest.Answer(429, "", 30000001)(w, r)
+		return dfotest.Answer(500, "", 30000001)(w, r)
 	})
 	s.start()
 	s.announce(1)

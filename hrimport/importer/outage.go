@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
+	"dfoimport/internal/gateway"
 	"dfoimport/internal/health"
 )
 
@@ -30,7 +32,8 @@ type outage struct {
 
 	mu      sync.Mutex
 	failing map[intermediate.ID]bool
-	on      bool
+	// cause is nil unless the import is paused.
+	cause error
 }
 
 func newOutage(s *store.Store, client *dfo.Client, part *health.Part) *outage {
@@ -38,27 +41,35 @@ func newOutage(s *store.Store, client *dfo.Client, part *health.Part) *outage {
 	return &outage{store: s, dfo: client, part: part, failing: map[intermediate.ID]bool{}}
 }
 
-func (o *outage) observe(id intermediate.ID, err error) {
+// observe takes the outcome of a fetch. An employee who has failed before says nothing new about DFØ.
+func (o *outage) observe(job store.Job, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if err == nil {
+	_, isClosed := errors.AsType[*gateway.ClosedError](err)
+	switch {
+	case o.cause != nil:
+	case err == nil:
 		clear(o.failing)
-		return
-	}
-	o.failing[id] = true
-	if len(o.failing) >= outageThreshold && !o.on {
-		o.on = true
-		o.part.Set(fmt.Errorf("paused after %d employees failed in a row: %w", outageThreshold, err))
+	case isClosed:
+		o.cause = fmt.Errorf("paused: %w", err)
+	case job.Kind == dfo.Employees && job.Attempts == 0:
+		o.failing[job.ID] = true
+		if len(o.failing) >= outageThreshold {
+			o.cause = fmt.Errorf("paused after %d employees failed in a row: %w", outageThreshold, err)
+		}
 	}
 }
 
-func (o *outage) isOn() bool {
+func (o *outage) isOn() bool { return o.why() != nil }
+
+func (o *outage) why() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.on
+	return o.cause
 }
 
-// awaitEnd returns once DFØ is up.
+// awaitEnd returns once DFØ is up. If the first probe passes, the employees were broken by themselves. Then
+// they keep their delays, and readiness never shows it.
 func (o *outage) awaitEnd(ctx context.Context) {
 	if !o.isOn() {
 		return
@@ -66,11 +77,11 @@ func (o *outage) awaitEnd(ctx context.Context) {
 	wasDown := false
 	for !o.probe(ctx) {
 		wasDown = true
+		o.part.Set(o.why())
 		if !health.Sleep(ctx, probeInterval) {
 			return
 		}
 	}
-	// If the first probe passed, the ten were broken by themselves, and keep their delays.
 	if wasDown {
 		if err := o.store.RetryNow(ctx); err != nil {
 			slog.Warn("failing employees keep their delays after the outage", "error", err)
@@ -78,13 +89,16 @@ func (o *outage) awaitEnd(ctx context.Context) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.on = false
+	o.cause = nil
 	clear(o.failing)
 	o.part.Set(nil)
 }
 
 // probe reports whether DFØ answers for any of a few employees.
 func (o *outage) probe(ctx context.Context) bool {
+	if o.dfo.IsClosed() {
+		return false
+	}
 	candidates, err := o.store.ProbeCandidates(ctx)
 	if err != nil {
 		return false

@@ -10,6 +10,7 @@ import (
 	"dfoimport/dfo"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
+	"dfoimport/internal/gateway"
 	"dfoimport/internal/health"
 )
 
@@ -178,8 +179,9 @@ func (p *pipeline) fetch(ctx context.Context, job store.Job) fetched {
 	if result.err != nil && (ctx.Err() != nil || p.outage.isOn()) {
 		return fetched{job: job, err: errGivenBack}
 	}
-	if job.Kind == dfo.Employees {
-		p.outage.observe(job.ID, result.err)
+	p.outage.observe(job, result.err)
+	if _, isClosed := errors.AsType[*gateway.ClosedError](result.err); isClosed {
+		return fetched{job: job, err: errGivenBack}
 	}
 	return result
 }

@@ -17,9 +17,10 @@ func (im *Importer) settlePositions(ctx context.Context, positions []fetched) er
 	if err != nil {
 		return err
 	}
-	jobs := make([]store.Job, len(positions))
+	jobs := make([]store.Done, len(positions))
 	for i, position := range positions {
-		jobs[i] = position.job
+		// We store nothing of a position to compare with, so we cannot tell whether DFØ's answer was behind.
+		jobs[i] = store.Done{Subject: position.job.Subject, Ticket: position.job.Ticket, FoundNothing: true}
 	}
 	return im.Store.Update(ctx, func(tx store.Tx) error { return tx.FinishJobs(ctx, jobs, requests) })
 }

@@ -54,6 +54,8 @@ type Summary struct {
 	Held   map[hrimport.Kind]int `json:"held"`
 	// LookedUp is how many a sync had to fetch singly.
 	LookedUp int `json:"looked_up"`
+	// ListingError is why a sync had no listings, and so could not see new hires.
+	ListingError string `json:"listing_error,omitzero"`
 	// NeedSync is how many a remap could not give a new extra field.
 	NeedSync int `json:"need_sync"`
 }

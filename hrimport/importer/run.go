@@ -39,6 +39,8 @@ type running struct {
 	summary  Summary
 	done     int
 	deferred []Result
+	// listingErr is why a sync has had to do without the listings.
+	listingErr error
 	// hasGoneBack means that the database has lost some of what the run has done.
 	hasGoneBack bool
 }

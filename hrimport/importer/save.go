@@ -18,7 +18,7 @@ func (c *committer) save(ctx context.Context, batch *store.Batch, people []perso
 		}
 		// Also when nothing has changed, or an older fetch could still overwrite this one.
 		if p.update.isFetched() {
-			batch.FinishFetch(p.update.fetch())
+			batch.FinishFetch(p.update.fetch(), !p.isNewVersion())
 		}
 		if p.Record == nil {
 			continue

@@ -130,6 +130,9 @@ func failure(job store.Job, err error) store.Failure {
 	if refusal, ok := errors.AsType[*gateway.StatusError](err); ok {
 		wait = max(wait, refusal.RetryAfter)
 	}
+	if closed, ok := errors.AsType[*gateway.ClosedError](err); ok {
+		wait = max(wait, time.Until(closed.Until))
+	}
 	return store.Failure{Job: job, Err: err, RetryIn: wait}
 }
 

@@ -18,7 +18,8 @@ type SyncRequest struct {
 }
 
 // Sync reconciles every record with DFØ's listings. Absence from a listing proves nothing, so whoever is
-// missing, or has a position that is, is looked up singly. It can be interrupted and run again.
+// missing, or has a position that is, is looked up singly. If the listings fail, that is everyone who is stored,
+// and the summary says that new hires could not be seen. It can be interrupted and run again.
 func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, error) {
 	r := im.start(request.Run, brakePolicy{defers: true})
 	began, err := im.Store.Now(ctx)
@@ -55,6 +56,9 @@ func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, err
 	if gaveUp != nil {
 		return r.summary, gaveUp
 	}
+	if r.listingErr != nil && r.summary.Outcomes[Failed] == r.done {
+		return r.summary, r.listingErr
+	}
 	if r.hasGoneBack {
 		return r.summary, errVoidTicket
 	}
@@ -72,11 +76,9 @@ func (r *running) commitListed(ctx context.Context) ([]intermediate.ID, error) {
 	}
 	census, err := r.importer.DFO.Census(ctx, ticket.Today())
 	if err != nil {
-		return nil, err
+		return r.doWithoutListings(ctx, err)
 	}
-	for _, fault := range census.Faults() {
-		slog.Warn("fault in DFØ's listing", "fault", fault)
-	}
+	logFaults("fault in DFØ's listing", census.Faults())
 	current, err := r.importer.Store.IDs(ctx, store.PeopleFilter{OnlyCurrent: true})
 	if err != nil {
 		return nil, err
@@ -99,6 +101,19 @@ func (r *running) commitListed(ctx context.Context) ([]intermediate.ID, error) {
 	return missing, err
 }
 
+// doWithoutListings returns everyone who is stored, but for those whom DFØ has forgotten.
+func (r *running) doWithoutListings(ctx context.Context, failure error) ([]intermediate.ID, error) {
+	if ctx.Err() != nil {
+		return nil, failure
+	}
+	slog.Warn("the listings failed, so everyone who is stored is looked up singly", "error", failure)
+	r.listingErr = failure
+	r.summary.ListingError = failure.Error()
+	ids, err := r.importer.Store.IDs(ctx, store.PeopleFilter{ExceptGone: true})
+	r.total = len(ids)
+	return ids, err
+}
+
 // lookUpOrLeave fetches people singly, and leaves those that fail to the daemon.
 func (r *running) lookUpOrLeave(ctx context.Context, ids []intermediate.ID) error {
 	r.summary.LookedUp += len(ids)
@@ -118,7 +133,7 @@ func (r *running) noteFinished(ctx context.Context, began time.Time) error {
 		return nil
 	}
 	return r.importer.Store.Update(ctx, func(tx store.Tx) error {
-		if err := tx.FinishSync(ctx, began); err != nil {
+		if err := tx.FinishSync(ctx, began, r.summary.ListingError); err != nil {
 			return err
 		}
 		if err := tx.QueueEnrolled(ctx); err != nil {

@@ -69,10 +69,15 @@ func (im *Importer) fetchUnits(ctx context.Context, day calendar.Date) (*Units, 
 	if err != nil {
 		return nil, err
 	}
-	for _, fault := range faults {
-		slog.Warn("fault in Orgreg's list", "fault", fault)
-	}
+	logFaults("fault in Orgreg's list", faults)
 	return im.index(list, day), nil
+}
+
+// logFaults logs only the first few, since a list can be all faults.
+func logFaults(what string, faults []error) {
+	for _, fault := range faults[:min(len(faults), 20)] {
+		slog.Warn(what, "fault", fault, "faults", len(faults))
+	}
 }
 
 // acceptance says how a new list is judged.
@@ -127,8 +132,8 @@ func (im *Importer) offerUnits(
 	if refusal != nil && current.Version == 0 {
 		return refusal, nil
 	}
-	job := store.Job{Subject: dfo.Subject{Kind: dfo.Units}, Ticket: ticket}
-	return refusal, tx.FinishJobs(ctx, []store.Job{job}, nil)
+	done := store.Done{Subject: dfo.Subject{Kind: dfo.Units}, Ticket: ticket}
+	return refusal, tx.FinishJobs(ctx, []store.Done{done}, nil)
 }
 
 // lockUnits waits for the commits under way, so that nobody is stored with an old stedkode after the people

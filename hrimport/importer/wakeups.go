@@ -45,15 +45,30 @@ func (im *Importer) SendOutbox(ctx context.Context, limit int, publish func([]me
 	return len(taken), err
 }
 
-// FireOverdue turns into work the due times whose message came back early, or has not come back.
+const fireBatch = 2000
+
+// FireOverdue turns into work the second looks that are due, and the due times whose message came back early,
+// or has not come back.
 func (im *Importer) FireOverdue(ctx context.Context) error {
-	const batchSize = 2000
+	if err := im.fireDueTimes(ctx); err != nil {
+		return err
+	}
+	for {
+		fired, err := im.Store.FireSecondLooks(ctx, fireBatch)
+		if err != nil || fired == 0 {
+			return err
+		}
+		signal(im.newWork)
+	}
+}
+
+func (im *Importer) fireDueTimes(ctx context.Context) error {
 	for {
 		now, err := im.Store.Now(ctx)
 		if err != nil {
 			return err
 		}
-		fired, err := im.Store.FireOverdue(ctx, now, batchSize)
+		fired, err := im.Store.FireOverdue(ctx, now, fireBatch)
 		if err != nil || len(fired) == 0 {
 			return err
 		}

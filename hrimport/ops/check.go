@@ -84,19 +84,28 @@ func (s *Service) Check(ctx context.Context, actor Actor, messaging Messaging) (
 	institution := s.Importer.Profile.Institution
 	list.Pass("configuration", "the file, its secrets and the profile of "+institution+" are readable")
 
-	err := s.Store.Prepare(ctx, store.Preparation{Institution: institution})
-	if list.Judge("postgres", "answers, and belongs to this institution", err, Notice{Text: DatabaseRemedy}) {
-		_, err := s.Store.Now(ctx)
-		list.Judge("clock", "the database's agrees with this host's", err, Notice{Text: "Set the one that is wrong."})
-		s.checkDaemons(ctx, actor, list)
-	}
-	checkRedis(ctx, list, messaging)
-	s.checkBroker(ctx, list, messaging)
+	s.checkDatabase(ctx, actor, list)
+	isRedisWorking := checkRedis(ctx, list, messaging)
+	s.checkBroker(ctx, list, messaging, isRedisWorking)
 	s.checkSources(ctx, list)
 	if s.Writer != nil {
 		s.checkCerebrum(ctx, list)
 	}
 	return list, nil
+}
+
+func (s *Service) checkDatabase(ctx context.Context, actor Actor, list *Checklist) {
+	err := s.Store.Prepare(ctx, store.Preparation{Institution: s.Importer.Profile.Institution})
+	if !list.Judge("postgres", "answers, and belongs to this institution", err, Notice{Text: DatabaseRemedy}) {
+		return
+	}
+	list.Judge("postgres writes", "the database can be written to", s.Store.CheckWritable(ctx),
+		Notice{Text: "Point `database` at the primary server, or turn off default_transaction_read_only."})
+	list.Judge("postgres encoding", "UTF-8", s.Store.CheckEncoding(ctx),
+		Notice{Text: "Dump the database, and restore it into one that is made with ENCODING 'UTF8'."})
+	_, err = s.Store.Now(ctx)
+	list.Judge("clock", "the database's agrees with this host's", err, Notice{Text: "Set the one that is wrong."})
+	s.checkDaemons(ctx, actor, list)
 }
 
 func (s *Service) checkDaemons(ctx context.Context, actor Actor, list *Checklist) {

@@ -17,9 +17,26 @@ type Messaging struct {
 	RedisURL string
 }
 
-func checkRedis(ctx context.Context, list *Checklist, messaging Messaging) {
-	faults, err := scheduler.CheckRedis(ctx, messaging.RedisURL)
-	if !list.Judge("redis", "answers", err, Notice{Text: "Start Redis, or correct `redis`."}) {
+// checkRedis reports whether it takes tasks.
+func checkRedis(ctx context.Context, list *Checklist, messaging Messaging) bool {
+	s, err := scheduler.New(messaging.Broker, messaging.RedisURL)
+	if err == nil {
+		defer s.Close()
+		err = s.Ping(ctx)
+	}
+	remedy := Notice{Text: "Start Redis, or correct `redis`. It must be a primary with memory to spare, " +
+		"and its user must be allowed to write keys and run scripts."}
+	if !list.Judge("redis", "answers, and takes writes", err, remedy) {
+		return false
+	}
+	checkPersistence(ctx, list, s)
+	return true
+}
+
+func checkPersistence(ctx context.Context, list *Checklist, s *scheduler.Scheduler) {
+	faults, err := s.UnsafeSettings(ctx)
+	if err != nil {
+		list.Fail("redis persistence", err.Error(), Notice{Text: "Allow the Redis user the command INFO."})
 		return
 	}
 	if len(faults) == 0 {
@@ -31,14 +48,19 @@ func checkRedis(ctx context.Context, list *Checklist, messaging Messaging) {
 	})
 }
 
-func (s *Service) checkBroker(ctx context.Context, list *Checklist, messaging Messaging) {
+func (s *Service) checkBroker(ctx context.Context, list *Checklist, messaging Messaging, isRedisWorking bool) {
 	b := messaging.Broker
-	remedy := Notice{Text: "Start RabbitMQ, or correct `broker.url` and `broker.tls`."}
+	remedy := Notice{Text: "Start RabbitMQ, or correct `broker.url` and `broker.tls`. " +
+		"With `broker.declare`, its user must be allowed to make what is missing."}
 	if !list.Judge("rabbitmq", "answers", b.Connect(ctx), remedy) {
 		return
 	}
 	for _, binding := range b.Bindings() {
 		name := "binding " + binding.Exchange + " → " + binding.Queue
+		if binding.Queue == b.SchedulerQueue && !isRedisWorking {
+			list.Warn(name, "not tested, since the scheduler cannot pass a probe on without Redis", Notice{})
+			continue
+		}
 		err := consumer.Probe(ctx, b, binding, s.Store.HasMessage)
 		if errors.Is(err, consumer.ErrUnproven) {
 			list.Warn(name, err.Error(),
@@ -47,6 +69,6 @@ func (s *Service) checkBroker(ctx context.Context, list *Checklist, messaging Me
 		}
 		list.Judge(name, "a probe arrived", err, Notice{Text: fmt.Sprintf(
 			"Make the durable topic exchange %s and the quorum queue %s, and bind them with #. "+
-				"Or set `broker.declare: true`.", binding.Exchange, binding.Queue)})
+				"Or set `broker.declare: true`, which makes only what is missing.", binding.Exchange, binding.Queue)})
 	}
 }

@@ -3,12 +3,14 @@ package ops
 import (
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"dfoimport/dfo"
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
+	"dfoimport/internal/gateway"
 	"dfoimport/internal/words"
 	"dfoimport/orgreg"
 )
@@ -51,6 +53,13 @@ func (s *Service) checkDFO(ctx context.Context, list *Checklist, today calendar.
 	census, err := s.tryDFO(ctx, today)
 	remedy := Notice{Text: "If DFØ is up, correct `dfo.url` and `dfo.api_key`. " +
 		"If the gateway plan admits only some paths, give `dfo.employees` and `dfo.positions` each a key."}
+	switch {
+	case gateway.HasStatus(err, http.StatusGatewayTimeout):
+		remedy.Text = "Ask the gateway's owner to raise the time-out for this API, since a listing can take minutes. " +
+			"Until then, a sync looks people up singly, and cannot see new hires."
+	case gateway.HasStatus(err, http.StatusUnauthorized):
+		remedy.Text += " If the key is right, ask the gateway's owner to renew its Maskinporten key."
+	}
 	if !list.Judge("dfo", "employees and positions can be listed and fetched", err, remedy) {
 		return nil
 	}

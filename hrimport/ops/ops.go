@@ -36,6 +36,7 @@ type (
 	Hold          = store.Hold
 	HoldFilter    = store.HoldFilter
 	JournalFilter = store.JournalFilter
+	PendingFetch  = store.PendingFetch
 	Status        = store.Status
 	WakeUp        = store.WakeUp
 	WakeUpFilter  = store.WakeUpFilter

@@ -168,8 +168,9 @@ func (b *Batch) SaveRecord(next NewRecord) error {
 }
 
 // FinishFetch settles all that was asked about the person before the fetch began, and shuts out older fetches.
-func (b *Batch) FinishFetch(fetch Fetch) {
-	b.fetches.Add(dfo.Employees, fetch.ID, fetch.Ticket.Number, fetch.Ticket.Drawn)
+func (b *Batch) FinishFetch(fetch Fetch, foundNothing bool) {
+	subject := dfo.Subject{Kind: dfo.Employees, ID: fetch.ID}
+	Done{Subject: subject, Ticket: fetch.Ticket, FoundNothing: foundNothing}.addTo(&b.fetches)
 }
 
 // PlanDueTime has the person fetched again at a time.
@@ -232,6 +233,5 @@ const saveRecords = `
 
 // saveTickets skips a row that lockPeople has just made, and so has its ticket.
 const saveTickets = `
-	UPDATE fetches f SET ticket = done.ticket, fetched_at = done.drawn
-	FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::timestamptz[]) AS done (kind, id, ticket, drawn)
-	WHERE f.id = ANY ($2) AND f.id = done.id AND (f.ticket < done.ticket OR f.ticket > ` + lastTicket + `)`
+	UPDATE fetches f SET ticket = d.ticket, fetched_at = d.drawn FROM ` + doneRows + `
+	WHERE f.id = ANY ($2) AND f.id = d.subject AND (f.ticket < d.ticket OR f.ticket > ` + lastTicket + `)`

@@ -137,6 +137,20 @@ func (q queries) Cases(ctx context.Context, filter CaseFilter) ([]CaseRow, error
 		ORDER BY cause, subject, person, detail`, c.parameters...)
 }
 
+// CauseCount counts the people whom one cause affects. A case about no employee of ours counts as one.
+type CauseCount struct {
+	Cause            hrimport.Cause
+	People, Inactive int
+}
+
+// CountCauses returns those that have open cases.
+func (q queries) CountCauses(ctx context.Context) ([]CauseCount, error) {
+	return list[CauseCount](ctx, q, "count cases", `
+		SELECT cause, count(*) AS people, count(*) FILTER (WHERE NOT active) AS inactive
+		FROM (SELECT DISTINCT cause, person, CASE WHEN person = 0 THEN subject || detail END FROM cases) c
+		LEFT JOIN people ON id = person GROUP BY cause`)
+}
+
 // SetOwner puts a name on a case. It may be "".
 func (q queries) SetOwner(ctx context.Context, key CaseKey, owner string) error {
 	return q.exec(ctx, "put a name on a case", `

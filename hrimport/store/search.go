@@ -14,7 +14,9 @@ type PeopleFilter struct {
 	Who
 	// OnlyCurrent leaves out those who are not active, coming or held.
 	OnlyCurrent bool
-	NationalID  string
+	// ExceptGone leaves out those whom DFØ has forgotten, unless they are held.
+	ExceptGone bool
+	NationalID string
 	// Passport may be in any case, and lack its country.
 	Passport string
 	// Name selects those who have each of its words in their name, however it is spelled.
@@ -30,6 +32,9 @@ func (q queries) IDs(ctx context.Context, filter PeopleFilter) ([]intermediate.I
 	filter.narrow(&c, "id")
 	if filter.OnlyCurrent {
 		c.clauses = append(c.clauses, "(current OR id IN (SELECT person FROM holds))")
+	}
+	if filter.ExceptGone {
+		c.clauses = append(c.clauses, `(current OR strpos(record, '"blocked":"gone"') = 0)`)
 	}
 	c.add(filter.NationalID != "", "national_id = ?", filter.NationalID)
 	c.add(filter.Passport != "", "passport IS NOT NULL AND upper(?) IN (upper(passport), upper(substr(passport, 4)))",

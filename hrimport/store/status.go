@@ -29,6 +29,12 @@ type Status struct {
 	LastSync        *time.Time `db:"last_sync" json:"last_sync"`
 	OrgregRefreshed *time.Time `db:"orgreg_refreshed" json:"orgreg_refreshed"`
 	OrgregError     string     `db:"orgreg_error" json:"orgreg_error"`
+	// ListingError is why the last sync could not see new hires.
+	ListingError string `db:"sync_listing_error" json:"sync_listing_error"`
+	// RunningSince is when the oldest copy of the daemon that is alive started.
+	RunningSince *time.Time `db:"running_since" json:"running_since"`
+	// OldestUnwritten is when the write that has waited longest fell due.
+	OldestUnwritten *time.Time `db:"oldest_unwritten" json:"cerebrum_oldest_pending"`
 }
 
 // Status counts everything in one snapshot.
@@ -37,21 +43,22 @@ func (q queries) Status(ctx context.Context) (Status, error) {
 		SELECT institution, now(), sync_finished_at AS last_sync, refreshed_at AS orgreg_refreshed,
 			coalesce((SELECT nullif(last_error, '') FROM work WHERE kind = 'dfo:organisasjoner'), refusal)
 				AS orgreg_error,
-			people, active, failing, oldest_pending,
+			sync_listing_error, people, active, failing, oldest_pending, unwritten, oldest_unwritten,
 			working + (SELECT count(*) FROM wakeups WHERE fired_at IS NULL AND due_at <= now()) AS pending,
 			(SELECT count(*) FROM journal WHERE state = 'parked') AS parked,
-			(SELECT count(*) FROM daemons WHERE `+daemonIsAlive+`) AS daemons,
+			daemons, running_since,
 			(SELECT count(DISTINCT person) FROM holds) AS held,
 			(SELECT count(*) FROM (SELECT DISTINCT cause, subject FROM cases) c) AS cases,
 			(SELECT count(*) FROM wakeups) AS wakeups,
 			(SELECT count(*) FROM outbox) AS outbox,
 			(SELECT count(*) FROM enrolments) AS enrolled,
-			(SELECT count(*) FROM cerebrum_queue q WHERE `+isUnwritten+`) AS unwritten,
 			(SELECT received_at FROM journal
 			 WHERE NOT delayed AND replayed_by = '' AND routing_key NOT LIKE 'dfoimport.%'
 			 ORDER BY received_at DESC LIMIT 1) AS last_message
 		FROM installation, orgreg_replica,
 			(SELECT count(*) AS people, count(*) FILTER (WHERE active) AS active FROM people) p,
+			(SELECT count(*) AS daemons, min(started_at) AS running_since FROM daemons WHERE `+daemonIsAlive+`) d,
+			(SELECT count(*) AS unwritten, min(due_at) AS oldest_unwritten FROM cerebrum_queue q WHERE `+isUnwritten+`) q,
 			(SELECT count(*) AS working, count(failing_since) AS failing, min(requested_at) AS oldest_pending
 			 FROM work WHERE kind <> 'dfo:organisasjoner' OR failing_since IS NULL) w`)
 }

@@ -1,7 +1,7 @@
 // Package store has all of dfoimport's tables. It locks, loads and saves, and decides nothing.
 //
 // To keep clear of deadlocks, every transaction takes its locks in this order, and its rows sorted by key:
-// the rules lock, fetches, the brake lock, cerebrum_queue, wakeups, work.
+// the rules lock, fetches, the brake lock, cerebrum_queue, wakeups, work, second_looks.
 package store
 
 import (
@@ -42,8 +42,12 @@ type Store struct {
 type Tx struct{ queries }
 
 // Open returns a store that connects when first used. Call Prepare before anything else.
-func Open(url string) (*Store, error) {
-	pool, err := postgres.Open(url)
+func Open(url string) (*Store, error) { return newStore(postgres.Open(url)) }
+
+// OpenForDaemon is Open for a store that must be able to write again after a time when it could not.
+func OpenForDaemon(url string) (*Store, error) { return newStore(postgres.OpenWritable(url)) }
+
+func newStore(pool *sqlx.DB, err error) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +57,32 @@ func Open(url string) (*Store, error) {
 // Close closes the connections.
 func (s *Store) Close() { _ = s.pool.Close() }
 
-// Ping fails until the database is prepared, and whenever it does not answer or has the wrong time.
+// Ping fails until the database is prepared, and whenever it does not answer, is read-only or has the wrong time.
 func (s *Store) Ping(ctx context.Context) error {
 	if !s.isPrepared.Load() {
 		return errors.New("the database is not prepared yet")
 	}
-	_, err := s.Now(ctx)
+	if _, err := s.Now(ctx); err != nil {
+		return err
+	}
+	return s.CheckWritable(ctx)
+}
+
+// CheckWritable fails while the database is read-only.
+func (q queries) CheckWritable(ctx context.Context) error {
+	setting, err := get[string](ctx, q, "ask whether the database is read-only", `SHOW transaction_read_only`)
+	if setting == "on" {
+		return errors.New("the database is read-only")
+	}
+	return err
+}
+
+// CheckEncoding fails unless the database can hold any name.
+func (q queries) CheckEncoding(ctx context.Context) error {
+	encoding, err := get[string](ctx, q, "read the database's encoding", `SHOW server_encoding`)
+	if err == nil && encoding != "UTF8" {
+		return fmt.Errorf("the database's encoding is %s, not UTF-8", encoding)
+	}
 	return err
 }
 

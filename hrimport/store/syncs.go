@@ -37,9 +37,10 @@ func (q queries) ExtendSync(ctx context.Context) error {
 	return q.exec(ctx, "extend the sync", `UPDATE installation SET sync_claimed_at = now()`)
 }
 
-// FinishSync records that all of DFØ has been gone through, by a sync that began at a time.
-func (q queries) FinishSync(ctx context.Context, began time.Time) error {
+// FinishSync records that a sync that began at a time has ended. listingError is "" if it has seen all of DFØ.
+func (q queries) FinishSync(ctx context.Context, began time.Time, listingError string) error {
 	return q.exec(ctx, "finish the sync", `
 		UPDATE installation SET
-			sync_finished_at = now(), sync_wanted_at = CASE WHEN sync_wanted_at > $1 THEN sync_wanted_at END`, began)
+			sync_finished_at = now(), sync_listing_error = $2,
+			sync_wanted_at = CASE WHEN sync_wanted_at > $1 THEN sync_wanted_at END`, began, storable(listingError))
 }

@@ -67,9 +67,7 @@ func (q queries) MarkReturned(ctx context.Context, times []DueTime) error {
 func (t Tx) deleteDueTimes(ctx context.Context, done *postgres.Columns) error {
 	return failed("delete wake-ups", done.Exec(ctx, t.db, `
 		DELETE FROM wakeups WHERE (kind, subject, due_at) IN (
-			SELECT kind, subject, due_at FROM wakeups u
-			JOIN unnest($1::text[], $2::bigint[], $3::bigint[], $4::timestamptz[]) AS d (kind, subject, ticket, drawn)
-			USING (kind, subject)
+			SELECT kind, subject, due_at FROM wakeups u JOIN `+doneRows+` USING (kind, subject)
 			WHERE due_at <= drawn ORDER BY 1, 2, 3 FOR UPDATE OF u)`))
 }
 
@@ -81,7 +79,8 @@ func (q queries) FireOverdue(ctx context.Context, now time.Time, limit int) ([]t
 				SELECT ctid FROM wakeups WHERE fired_at IS NULL AND fallback_at <= $1 LIMIT $2 FOR UPDATE SKIP LOCKED))
 			RETURNING kind, subject, due_at
 		), requests AS (
-			SELECT kind, subject, nextval('tickets') AS ticket, false AS urgent, 'wake-up' AS cause FROM fired
+			SELECT kind, subject, nextval('tickets') AS ticket, false AS urgent, false AS announced, 'wake-up' AS cause
+			FROM fired
 		), merged AS (`+mergeRequests+`)
 		SELECT due_at FROM fired`, now, limit)
 }

@@ -66,7 +66,7 @@ func (c *Columns) parameters(more []any) []any {
 }
 
 // appendElement does what pq.Array does for one element, but for mixed rows and without its quirks:
-// nil is always NULL, and []byte always bytea.
+// nil is always NULL.
 func appendElement(array []byte, value driver.Value) []byte {
 	switch value := value.(type) {
 	case nil:
@@ -75,8 +75,6 @@ func appendElement(array []byte, value driver.Value) []byte {
 		return strconv.AppendInt(array, value, 10)
 	case string:
 		return append(append(append(array, '"'), arrayEscaper.Replace(value)...), '"')
-	case []byte:
-		return fmt.Appendf(array, `"\\x%x"`, value)
 	case time.Time:
 		return fmt.Appendf(array, `"%s"`, pq.FormatTimestamp(value.UTC()))
 	default:

@@ -2,9 +2,9 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -21,13 +21,34 @@ const (
 	poolSize  = 8
 )
 
-// Open returns a pool for the URL. It connects when first used.
+// Open returns a pool for the URL. It connects when first used. Of several hosts, it takes one that can be written to.
 func Open(url string) (*sqlx.DB, error) {
-	config, err := pq.NewConfig(url)
+	config, err := parseURL(url)
 	if err != nil {
-		// pq's error quotes the URL, password included.
-		return nil, errors.New("not a PostgreSQL URL such as postgres://user@host/name?sslmode=verify-full, or a PG variable in the environment is unsupported")
+		return nil, err
 	}
+	if len(config.Multi) > 0 {
+		return openWritable(config)
+	}
+	return open(config)
+}
+
+// OpenWritable is Open for a process that lasts. It takes no connection that is read-only, since that one would
+// stay so after the database has stopped being.
+func OpenWritable(url string) (*sqlx.DB, error) {
+	config, err := parseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	return openWritable(config)
+}
+
+func openWritable(config pq.Config) (*sqlx.DB, error) {
+	config.TargetSessionAttrs = cmp.Or(config.TargetSessionAttrs, pq.TargetSessionAttrsReadWrite)
+	return open(config)
+}
+
+func open(config pq.Config) (*sqlx.DB, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}

@@ -32,6 +32,7 @@ func IsCause(cause hrimport.Cause) bool { return strings.HasPrefix(string(cause)
 // Advices has the causes, worst first.
 var Advices = []hrimport.Advice{{
 	Cause: Unmaintained,
+	Cost:  hrimport.CostsAccess,
 	Meaning: "These people have live affiliations of ours, but are not enrolled, so they would stay in after leaving. " +
 		"A backup from before their enrolment has been restored.",
 	Whose: hrimport.Operator,
@@ -40,6 +41,7 @@ var Advices = []hrimport.Advice{{
 	Verb: hrimport.ApplyUnits,
 }, {
 	Cause:          UnreadableRecord,
+	Cost:           hrimport.CostsAccess,
 	Meaning:        "What we have stored about the employee cannot be read, so nothing is written.",
 	Whose:          hrimport.Operator,
 	Remedy:         "Close the case if DFØ does not know the number. Otherwise fetch the employee afresh.",
@@ -47,57 +49,67 @@ var Advices = []hrimport.Advice{{
 	IsClosedByHand: true,
 }, {
 	Cause:   MayBeSomeoneElse,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "The person in Cerebrum who has the employee's id looks like someone else, so nothing is written.",
 	Whose:   hrimport.Operator,
 	Remedy:  "If the id is wrong, have HR correct it. Otherwise find out who this is, and say so.",
 	Verb:    hrimport.AnswerCase,
 }, {
 	Cause:   MayExistAlready,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "Cerebrum has someone with this birth date and nearly this name, so the employee is not created.",
 	Whose:   hrimport.Operator,
 	Remedy:  "Find out whether it is the same person, and say so.",
 	Verb:    hrimport.AnswerCase,
 }, {
 	Cause:   AnswerWithdrawn,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "The answer that told these persons apart is withdrawn, so nothing is written.",
 	Whose:   hrimport.Operator,
 	Remedy:  "Say which of them the employee is.",
 	Verb:    hrimport.AnswerCase,
 }, {
 	Cause:   IDsConflict,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "The employee's ids point to more than one person in Cerebrum, so nothing is written.",
 	Whose:   hrimport.Cerebrum,
 	Remedy:  "Join the persons, or correct the wrong id. To go on meanwhile, say who the employee is.",
 	Verb:    hrimport.AnswerCase,
 }, {
 	Cause:   TwoEmployeeNumbers,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "The person in Cerebrum already has another employee number that is active.",
 	Whose:   hrimport.HR,
 	Remedy:  "End one of the employments in DFØ, or correct the national id. If they are two people, say so.",
 	Verb:    hrimport.AnswerCase,
 }, {
 	Cause:   CannotCreate,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "A new person needs a birth date, and a national id or passport.",
 	Whose:   hrimport.HR,
 	Remedy:  "Enter what is missing in DFØ.",
 }, {
 	Cause:   WriteRefused,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "Cerebrum's database refused this person's rows.",
 	Whose:   hrimport.Cerebrum,
 	Remedy:  "Look at the constraint that the detail names. The write is retried by itself.",
 }, {
 	Cause: MissingUnit,
+	Cost:  hrimport.CostsAccess,
 	Meaning: "Cerebrum lacks this unit. " +
 		"Until it is there, its people keep the affiliations of that type that they have.",
 	Whose:  hrimport.Cerebrum,
 	Remedy: "Run Cerebrum's own Orgreg import. The write is retried by itself.",
 }, {
 	Cause:   MissingCode,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "Cerebrum lacks this affiliation status, so its people keep the affiliations of that type that they have.",
 	Whose:   hrimport.Cerebrum,
 	Remedy:  "Add the code to Cerebrum, or correct the profile.",
 }, {
 	Cause:   PersonLocked,
+	Cost:    hrimport.CostsAccess,
 	Meaning: "Another job in Cerebrum holds a lock on this person's rows.",
 	Whose:   hrimport.Cerebrum,
 	Remedy:  "Nothing, unless it lasts: then end that job's transaction. The write is retried by itself.",
