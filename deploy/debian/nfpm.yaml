@@ -5,7 +5,7 @@ arch: ${DEB_ARCH}
 section: admin
 maintainer: dfoimport maintainers
 description: Keeps Cerebrum in step with DFØ-SAP
-depends: [ca-certificates, passwd]
+depends: [ca-certificates, passwd, procps]
 umask: 0o022
 scripts:
   postinstall: deploy/debian/postinst
