@@ -45,6 +45,9 @@ func TestTheDaemonWritesAgainAfterItsDatabaseWasReadOnly(t *testing.T) {
 	i.awaitReadiness(daemon, "read-only")
 	Contains(t, i.failedChecks(), "postgres writes: the database is read-only")
 	i.publish(sandbox.Event(1))
+	Eventually(t, "it keeps no read-only connection", func() bool {
+		return len(Query[int](t, server.URL, `SELECT pid FROM pg_stat_activity WHERE datname = 'ours'`)) == 0
+	})
 
 	Exec(t, server.URL, `ALTER DATABASE ours RESET default_transaction_read_only`)
 	i.until("it is imported", func(s store.Status) bool { return s.People == 1 })

@@ -45,7 +45,10 @@ func TestIDsThatDFORefusesAreNoOutage(t *testing.T) {
 	s := newSite(t, 1)
 	s.start()
 	s.imported(1)
-	s.DFO.SetFault(dfotest.Answer(400, "", span(2, 301)...))
+	refusal := dfotest.Answer(400, "", span(2, 301)...)
+	s.DFO.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
+		return refusal(w, r) || dfotest.Latency(50*time.Millisecond)(w, r)
+	})
 	s.announce(span(2, 301)...)
 	s.until("all have been tried", func(status store.Status) bool {
 		Equal(t, "readiness", s.readiness(), "ready\n")
