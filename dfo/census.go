@@ -23,41 +23,38 @@ func SavedCensus(employees Listing[Employee], positions Listing[Position], day c
 		day:            day,
 		laterDay:       day,
 		employees:      employees,
-		laterEmployees: Listing[Employee]{ByID: employees.ByID},
+		laterEmployees: Listing[Employee]{byID: employees.byID},
 		positions:      positions,
 	}
 }
 
 // Census fetches the listings, in four requests.
 func (c *Client) Census(ctx context.Context, today calendar.Date) (*Census, error) {
-	employees, positions, err := c.listings(ctx, today, &Census{})
-	if err != nil {
+	census := &Census{day: today, laterDay: today.Add(c.startGrace)}
+	employees := newPool[Employee]()
+	positions := newPool[Position]()
+	group, ctx := errgroup.WithContext(ctx)
+	fetch := func(day calendar.Date, intoEmployees *Listing[Employee], intoPositions *Listing[Position]) {
+		group.Go(func() (err error) {
+			*intoEmployees, err = c.employees.all(ctx, day, employees)
+			return err
+		})
+		group.Go(func() (err error) {
+			*intoPositions, err = c.positions.all(ctx, day, positions)
+			return err
+		})
+	}
+	fetch(today, &census.employees, &census.positions)
+	if census.laterDay != today {
+		fetch(census.laterDay, &census.laterEmployees, &census.laterPositions)
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	census := SavedCensus(employees, positions, today)
-	if c.startGrace == 0 {
-		return census, nil
+	if census.laterDay == today {
+		return SavedCensus(census.employees, census.positions, today), nil
 	}
-	census.laterDay = today.Add(c.startGrace)
-	census.laterEmployees, census.laterPositions, err = c.listings(ctx, census.laterDay, census)
-	return census, err
-}
-
-// listings fetches both for one day.
-func (c *Client) listings(
-	ctx context.Context, day calendar.Date, earlier *Census,
-) (employees Listing[Employee], positions Listing[Position], err error) {
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		employees, err = c.employees.all(ctx, day, earlier.employees)
-		return err
-	})
-	group.Go(func() (err error) {
-		positions, err = c.positions.all(ctx, day, earlier.positions)
-		return err
-	})
-	err = group.Wait()
-	return employees, positions, err
+	return census, nil
 }
 
 // IDs returns everyone who is listed on either day, in order.
@@ -76,16 +73,21 @@ func (c *Census) Faults() []error {
 // listing proves nothing, so an incomplete snapshot must not be stored: its missing positions read as
 // vacant, and it is nil if today's listing lacks the employee.
 func (c *Census) Snapshot(id intermediate.ID) (snapshot *Snapshot, complete bool) {
-	employee, later := c.employees.ByID[id], c.laterEmployees.ByID[id]
+	employee := c.employees.byID[id].get()
 	if employee == nil {
 		return nil, false
 	}
+	later := employee
+	if c.laterEmployees.byID[id] != c.employees.byID[id] {
+		later = c.laterEmployees.byID[id].get()
+	}
 	complete = later != nil
 	positions := func(id intermediate.ID, day calendar.Date) (*Position, error) {
-		position := c.positions.ByID[id]
+		listing := c.positions
 		if day != c.day {
-			position = c.laterPositions.ByID[id]
+			listing = c.laterPositions
 		}
+		position := listing.byID[id].get()
 		complete = complete && position != nil
 		return position, nil
 	}
@@ -96,10 +98,5 @@ func (c *Census) Snapshot(id intermediate.ID) (snapshot *Snapshot, complete bool
 
 // HasNationalIDs reports whether anyone has an fnr or annenId field. One gateway plan strips both.
 func (c *Census) HasNationalIDs() bool {
-	for _, employee := range c.employees.ByID {
-		if !employee.NationalID.IsEmpty() || len(employee.OtherIDs) > 0 {
-			return true
-		}
-	}
-	return false
+	return c.employees.hasAny(func(e *Employee) bool { return !e.NationalID.IsEmpty() || len(e.OtherIDs) > 0 })
 }

@@ -3,11 +3,7 @@
 package dfo
 
 import (
-	"bytes"
 	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"dfoimport/intermediate"
 	"dfoimport/internal/lenient"
@@ -83,30 +79,9 @@ func (e Employment) assignments() []Assignment {
 	return append([]Assignment{e.Assignment}, e.Secondary...)
 }
 
-func decodeEmployee(raw jsontext.Value, extraFields []string) (*Employee, error) {
-	var e Employee
-	if err := json.Unmarshal(raw, &e, lenient.Options); err != nil {
-		return nil, err
-	}
+// keepOnlyPassports drops the other kinds of id, which we have no use for.
+func (e *Employee) keepOnlyPassports() {
 	e.OtherIDs = slices.DeleteFunc(e.OtherIDs, func(id OtherID) bool {
 		return !id.Type.IsUnreadable() && id.Type.Code() != passportType
-	})
-	e.Extra = nil
-	if len(extraFields) == 0 {
-		return &e, nil
-	}
-	e.Extra = make(map[string]lenient.Value, len(extraFields))
-	for _, field := range extraFields {
-		e.Extra[field] = lenient.Value{}
-	}
-	dec := jsontext.NewDecoder(bytes.NewBuffer(raw), lenient.Options)
-	return &e, lenient.Members(dec, func(field string) error {
-		value, wanted := e.Extra[field]
-		if !wanted {
-			return dec.SkipValue()
-		}
-		err := value.UnmarshalJSONFrom(dec)
-		e.Extra[field] = value
-		return err
 	})
 }

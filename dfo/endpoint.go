@@ -98,8 +98,7 @@ func (e endpoint[T]) checkAbsence(response *http.Response) error {
 	return nil
 }
 
-// all shares the objects that equal those in an earlier listing.
-func (e endpoint[T]) all(ctx context.Context, day calendar.Date, earlier Listing[T]) (Listing[T], error) {
+func (e endpoint[T]) all(ctx context.Context, day calendar.Date, objects *pool[T]) (Listing[T], error) {
 	request := e.request(day)
 	request.Timeout = listingTimeout
 	request.MaxSize = maxListingSize
@@ -108,7 +107,7 @@ func (e endpoint[T]) all(ctx context.Context, day calendar.Date, earlier Listing
 		if response.StatusCode == http.StatusNotFound {
 			return errWrongPath
 		}
-		if listing, err = e.readListing(response.Body, earlier); err != nil {
+		if listing, err = e.readListing(response.Body, objects); err != nil {
 			return fmt.Errorf("the answer %w", err)
 		}
 		return nil

@@ -196,14 +196,8 @@ func (c *Census) MissingKeys() []Field {
 func missingFrom[T Employee | Position](listing Listing[T], keys map[Field]func(*T) lenient.Value) []Field {
 	var missing []Field
 	for field, valueOf := range keys {
-		isMissing := len(listing.ByID) > 0
-		for _, object := range listing.ByID {
-			if !valueOf(object).IsAbsent() {
-				isMissing = false
-				break
-			}
-		}
-		if isMissing {
+		hasKey := func(object *T) bool { return !valueOf(object).IsAbsent() }
+		if !listing.IsEmpty() && !listing.hasAny(hasKey) {
 			missing = append(missing, field)
 		}
 	}

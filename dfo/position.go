@@ -1,9 +1,6 @@
 package dfo
 
 import (
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"dfoimport/intermediate"
 	"dfoimport/internal/lenient"
 )
@@ -46,12 +43,4 @@ func (p Position) seenBy(employee intermediate.ID) Position {
 		}
 	}
 	return p
-}
-
-func decodePosition(raw jsontext.Value) (*Position, error) {
-	var p Position
-	if err := json.Unmarshal(raw, &p, lenient.Options); err != nil {
-		return nil, err
-	}
-	return &p, nil
 }

@@ -44,7 +44,7 @@ type roles map[string]intermediate.Role
 type titles map[string]intermediate.Title
 
 // ExtraFields returns the fields of the employee that Extra names.
-func (p *Profile) ExtraFields() []string { return slices.Collect(maps.Values(p.Extra)) }
+func (p *Profile) ExtraFields() []string { return slices.Compact(slices.Sorted(maps.Values(p.Extra))) }
 
 // Fingerprint is the same for profiles with the same rules, however their files are written.
 func (p *Profile) Fingerprint() string {

@@ -89,7 +89,7 @@ func readListings(paths SavedListings, profile *dfo.Profile) (listings, error) {
 	saved.remark(paths.Employees, saved.employees.Faults)
 	saved.remark(paths.Positions, saved.positions.Faults)
 	saved.remark(paths.Units, unitFaults)
-	if len(saved.positions.ByID) == 0 && len(saved.employees.ByID) > 0 {
+	if saved.positions.IsEmpty() && !saved.employees.IsEmpty() {
 		saved.remarks = append(saved.remarks, paths.Positions+" holds no positions, so nobody gets an affiliation")
 	}
 	return saved, nil

@@ -3,6 +3,7 @@
 package lenient
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
@@ -193,17 +194,21 @@ func Each(dec *jsontext.Decoder, limit int, read func() error) error {
 }
 
 // Members calls read with the name of each member of the next value, which must be an object. read must
-// consume the member's value.
-func Members(dec *jsontext.Decoder, read func(name string) error) error {
+// consume the member's value, and the name is valid only until then.
+func Members(dec *jsontext.Decoder, read func(name []byte) error) error {
 	if _, err := dec.ReadToken(); err != nil {
 		return err
 	}
 	for dec.PeekKind() != '}' {
-		name, err := dec.ReadToken()
+		quoted, err := dec.ReadValue()
 		if err != nil {
 			return err
 		}
-		if err := read(name.String()); err != nil {
+		name := quoted[1 : len(quoted)-1]
+		if bytes.IndexByte(name, '\\') >= 0 {
+			name, _ = jsontext.AppendUnquote(nil, quoted) // A bad byte only makes it a name that we do not know.
+		}
+		if err := read(name); err != nil {
 			return err
 		}
 	}
