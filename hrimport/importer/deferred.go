@@ -22,11 +22,7 @@ func (r *running) holdOverflowing(ctx context.Context) error {
 
 	// Someone whose access is held stays, and so can turn out to be harmed in other ways. Hence the rounds.
 	for {
-		var wanted []hrimport.Passage
-		for _, result := range r.deferred {
-			wanted = append(wanted, result.newHarms...)
-		}
-		overflowing := r.committer.brake.Overflowing(wanted)
+		overflowing := r.committer.brake.Overflowing(r.deferredHarms())
 		if len(overflowing) == 0 {
 			return nil
 		}
@@ -35,6 +31,14 @@ func (r *running) holdOverflowing(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+func (r *running) deferredHarms() []hrimport.Passage {
+	var harms []hrimport.Passage
+	for _, result := range r.deferred {
+		harms = append(harms, result.newHarms...)
+	}
+	return harms
 }
 
 // passDeferred commits those who are still deferred. It returns the ones that only a listing speaks for, and

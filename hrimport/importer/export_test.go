@@ -2,9 +2,11 @@ package importer
 
 import (
 	"context"
+	"time"
 
 	"dfoimport/dfo"
 	"dfoimport/hrimport/store"
+	"dfoimport/internal/health"
 )
 
 // These let the tests stop a run between two commits.
@@ -29,4 +31,14 @@ func (im *Importer) AdvanceOverdue(ctx context.Context, isOutage bool) error {
 
 func (im *Importer) CommitRemap(ctx context.Context, ticket store.Ticket) ([]Result, error) {
 	return im.newCommitter().commit(ctx, []update{{id: 1, ticket: ticket, remap: true}})
+}
+
+// PassBurst looks for a burst once, in a copy that fetches nobody singly, but has measured that to take fetchTime.
+func (im *Importer) PassBurst(ctx context.Context, fetchTime time.Duration) error {
+	if _, err := im.Units(ctx); err != nil {
+		return err
+	}
+	idle := newPipeline(im, newLeases(im.Store), &health.Board{})
+	idle.pace.observe(fetchTime)
+	return (&burst{importer: im, pipeline: idle}).pass(ctx)
 }

@@ -5,7 +5,8 @@
 //	settle.go    The fetches are gathered into a batch. One that failed is planned again.
 //	commit.go    Each person is decided, braked and saved, in one transaction.
 //
-// An operator's import, sync and remap (run.go, sync.go) fetch by themselves, and end in the same commit.
+// An operator's import, sync and remap (run.go, sync.go) fetch by themselves, and end in the same commit. So does
+// a burst (burst.go), which takes over from the pipeline when very many employees wait.
 package importer
 
 import (
@@ -68,6 +69,9 @@ func (im *Importer) Daemon(board *health.Board, schedule Schedule) func(context.
 	nightly := &nightlySync{importer: im, at: schedule.NightlySync}
 	chores := &chores{importer: im, outage: pipeline.outage, retention: schedule.Retention}
 
+	burst := &burst{importer: im, pipeline: pipeline}
+
+	bursting := board.Optional("bursts")
 	wakingUp := board.Optional("wake-ups")
 	housekeeping := board.Optional("housekeeping")
 	pruning := board.Optional("retention")
@@ -82,6 +86,7 @@ func (im *Importer) Daemon(board *health.Board, schedule Schedule) func(context.
 		group.Go(func() { renewing.Repeat(untilDrained, store.LeaseTime/4, leases.renew) })
 		group.Go(func() { im.newHeartbeat(schedule.CerebrumWrite).run(ctx, beating) })
 		group.Go(func() { refresher.run(ctx) })
+		group.Go(func() { bursting.Repeat(ctx, burstInterval, burst.pass) })
 		group.Go(func() { wakingUp.Repeat(ctx, 500*time.Millisecond, im.FireOverdue) })
 		group.Go(func() { housekeeping.Repeat(ctx, 5*time.Second, chores.keepHouse) })
 		group.Go(func() { syncing.Repeat(ctx, 2*time.Second, nightly.pass) })

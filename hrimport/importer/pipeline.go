@@ -33,6 +33,9 @@ type pipeline struct {
 
 	messages, wakeUps, retries *lane
 	fetched                    chan fetched
+
+	pace         pace
+	interruption *interruption
 }
 
 // lane holds the claimed jobs of one kind.
@@ -68,6 +71,9 @@ func newPipeline(im *Importer, leases *leases, board *health.Board) *pipeline {
 		wakeUps:  newLane(store.WakeUps),
 		retries:  newLane(store.Retries),
 		fetched:  make(chan fetched, commitBatch),
+
+		interruption: newInterruption(),
+		pace:         pace{fetchers: im.DFO.Concurrency()},
 	}
 }
 
@@ -123,6 +129,11 @@ func (p *pipeline) claim(ctx context.Context) error {
 	if _, err := p.importer.Units(ctx); err != nil {
 		return err
 	}
+	reservation, err := p.importer.Store.ActiveReservation(ctx)
+	if err != nil {
+		return err
+	}
+	p.interruption.note(reservation)
 	for _, lane := range p.lanes() {
 		if lane.isOverHalfFull() || p.messages.isOverHalfFull() {
 			continue
@@ -172,10 +183,16 @@ func nextJob(ctx context.Context, first, second <-chan store.Job) (store.Job, <-
 }
 
 func (p *pipeline) fetch(ctx context.Context, job store.Job) fetched {
-	if p.outage.isOn() {
+	ctx, done := p.interruption.guard(ctx, job)
+	defer done()
+	if p.outage.isOn() || ctx.Err() != nil {
 		return fetched{job: job, err: errGivenBack}
 	}
+	start := time.Now()
 	result := p.importer.fetch(ctx, job)
+	if result.err == nil {
+		p.pace.observe(time.Since(start))
+	}
 	if result.err != nil && (ctx.Err() != nil || p.outage.isOn()) {
 		return fetched{job: job, err: errGivenBack}
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ type running struct {
 	importer  *Importer
 	committer *committer
 	total     int
+	// causes are a burst's, which has one for each person.
+	causes map[intermediate.ID]string
 
 	mu       sync.Mutex
 	summary  Summary
@@ -52,6 +55,8 @@ func (im *Importer) start(run Run, policy brakePolicy) *running {
 	committer.operation = run.Operation
 	return &running{Run: run, importer: im, committer: committer, summary: newSummary()}
 }
+
+func (r *running) causeOf(id intermediate.ID) string { return cmp.Or(r.causes[id], r.Cause) }
 
 // ImportRequest names the employees to fetch now.
 type ImportRequest struct {
@@ -147,16 +152,15 @@ func (r *running) finish(ctx context.Context) (Summary, error) {
 	return r.summary, r.importer.Survey(ctx)
 }
 
-// commitAll has two batches under way, so that this process and the database both have work.
+// commitAll has several batches under way, so that this process and the database both have work.
 func (r *running) commitAll(ctx context.Context, ids []intermediate.ID, updatesFor func([]intermediate.ID) []update) error {
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(2)
+	group.SetLimit(3)
 	for batch := range slices.Chunk(ids, commitBatch) {
 		if groupCtx.Err() != nil {
 			break
 		}
-		updates := updatesFor(batch)
-		group.Go(func() error { return r.commit(groupCtx, updates) })
+		group.Go(func() error { return r.commit(groupCtx, updatesFor(batch)) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -236,7 +240,7 @@ func (r *running) fetchSingly(ctx context.Context, ids []intermediate.ID) ([]upd
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			u := update{id: id, ticket: ticket, source: source, cause: r.Cause}
+			u := update{id: id, ticket: ticket, source: source, cause: r.causeOf(id)}
 			mu.Lock()
 			defer mu.Unlock()
 			if err == nil {

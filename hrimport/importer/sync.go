@@ -33,7 +33,7 @@ func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, err
 	if err := r.refreshUnits(ctx, acceptance); err != nil {
 		return r.summary, err
 	}
-	missing, err := r.commitListed(ctx)
+	missing, err := r.commitEveryoneListed(ctx)
 	if err != nil {
 		return r.summary, err
 	}
@@ -68,37 +68,20 @@ func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, err
 	return r.finish(ctx)
 }
 
-// commitListed commits everyone whom the listings describe in full, and returns the others.
-func (r *running) commitListed(ctx context.Context) ([]intermediate.ID, error) {
-	ticket, err := r.importer.Store.NextTicket(ctx)
+// commitEveryoneListed returns those who must be looked up singly.
+func (r *running) commitEveryoneListed(ctx context.Context) ([]intermediate.ID, error) {
+	listings, err := r.fetchListings(ctx)
+	if _, hasFailed := errors.AsType[listingError](err); hasFailed {
+		return r.doWithoutListings(ctx, err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	census, err := r.importer.DFO.Census(ctx, ticket.Today())
-	if err != nil {
-		return r.doWithoutListings(ctx, err)
-	}
-	logFaults("fault in DFØ's listing", census.Faults())
 	current, err := r.importer.Store.IDs(ctx, store.PeopleFilter{OnlyCurrent: true})
 	if err != nil {
 		return nil, err
 	}
-	ids := distinct(append(census.IDs(), current...))
-	r.total = len(ids)
-
-	var missing []intermediate.ID
-	err = r.commitAll(ctx, ids, func(batch []intermediate.ID) []update {
-		var updates []update
-		for _, id := range batch {
-			if snapshot, isComplete := census.Snapshot(id); isComplete {
-				updates = append(updates, update{id: id, ticket: ticket, source: snapshot, isListed: true, cause: r.Cause})
-			} else {
-				missing = append(missing, id)
-			}
-		}
-		return updates
-	})
-	return missing, err
+	return r.commitListed(ctx, listings, distinct(append(listings.census.IDs(), current...)))
 }
 
 // doWithoutListings returns everyone who is stored, but for those whom DFØ has forgotten.

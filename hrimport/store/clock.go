@@ -51,6 +51,7 @@ func (s *Store) PullBackFutureTimes(ctx context.Context) error {
 			refused_at = CASE WHEN refused_at > $1 THEN $1 ELSE refused_at END
 		 WHERE greatest(sought_at, refreshed_at, refused_at, indexed_on - 1) > ` + future,
 		`UPDATE second_looks SET due_at = $1 WHERE due_at > ` + future,
+		`UPDATE bursts SET reserved_until = $1, paused_until = $1 WHERE paused_until > ` + future,
 		`DELETE FROM daemons WHERE seen_at > ` + future,
 		`UPDATE passed_losses SET passed_at = $1::timestamptz - interval '1 day' WHERE passed_at > ` + future,
 		`UPDATE enrolments SET maintained_since = $1 WHERE maintained_since > ` + future,

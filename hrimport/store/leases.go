@@ -40,7 +40,7 @@ func (q queries) Claim(ctx context.Context, lane Lane, limit int) ([]Job, error)
 		UPDATE work SET
 			lease = nextval('tickets'), lease_urgent = urgent, lease_until = now() + make_interval(secs => $2)
 		WHERE ctid = ANY (ARRAY(
-			SELECT ctid FROM work WHERE `+string(lane)+` AND due_at <= now()
+			SELECT ctid FROM work WHERE `+string(lane)+` AND due_at <= now() AND NOT `+isReserved+`
 			AND abs(extract(epoch FROM now() - $3)) <= $4
 			ORDER BY due_at LIMIT $1 FOR UPDATE SKIP LOCKED))
 		RETURNING kind, subject, lease AS ticket, now() AS drawn, urgent, cause, attempts, requested_at`,
