@@ -3,9 +3,8 @@ package e2e
 import (
 	"cmp"
 	"context"
+	"encoding/xml"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,9 +16,7 @@ import (
 	"dfoimport/cmd/internal/sandbox"
 	"dfoimport/dfo/dfosim"
 	"dfoimport/dfo/dfotest"
-	"dfoimport/hrimport/cerebrum/cerebrumtest"
 	"dfoimport/hrimport/compare/legacy/legacysim"
-	"dfoimport/internal/gateway"
 	"dfoimport/internal/health"
 	. "dfoimport/internal/testenv"
 	"dfoimport/internal/testenv/browser"
@@ -78,16 +75,7 @@ func BenchmarkCommands(b *testing.B) {
 				Equal(b, "valid", jsontext.Value(Must(os.ReadFile(filepath.Join(i.Dir, name)))(b)).IsValid(), true)
 			}
 		})
-		baseline(b, "bare-download-of-listings", func() {
-			for _, resource := range []string{"ansatte", "stillinger", "ansatte", "stillinger"} {
-				request := Must(http.NewRequest(http.MethodGet, i.GatewayURL+"/lonn/v1/"+resource+"/v2", nil))(b)
-				request.Header.Set(gateway.KeyHeader, dfosim.Key)
-				response, err := http.DefaultClient.Do(request)
-				Check(b, err)
-				Must(io.Copy(io.Discard, response.Body))(b)
-				Check(b, response.Body.Close())
-			}
-		})
+		baseline(b, "bare-download-of-listings", i.downloadListings)
 		i.timed(b, "sync-first", size, "sync")
 		i.timed(b, "sync-again", size, "sync")
 		i.timed(b, "remap", size, "remap")
@@ -98,6 +86,12 @@ func BenchmarkCommands(b *testing.B) {
 		var dump strings.Builder
 		Check(b, legacysim.WriteDump(&dump, employees))
 		legacy := WriteFile(b, i.Dir, "sap2bas.xml", dump.String())
+		baseline(b, "bare-parse-of-dump", func() {
+			tokens := xml.NewDecoder(strings.NewReader(dump.String()))
+			for err := error(nil); err == nil; {
+				_, err = tokens.RawToken()
+			}
+		})
 		i.timed(b, "compare-records-json", size, "compare", "--legacy", legacy, "--records", records, "--json")
 		page := i.timed(b, "compare-store.html", size, "compare", "--legacy", legacy, "--format", "html")
 		timePage(b, page, someone.ID.String())
@@ -133,23 +127,4 @@ func timePage(b *testing.B, path, search string) {
 		"file-MB": float64(Must(os.Stat(path))(b).Size()) / 1e6,
 	}
 	b.Run("browser", func(b *testing.B) { report(b, figures) })
-}
-
-func BenchmarkCerebrum(b *testing.B) {
-	forSizes(b, func(b *testing.B, employees []dfosim.Employee) {
-		i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...)})
-		i.run("sync")
-		cerebrum := cerebrumtest.New(b, PlainDatabase(b))
-		cerebrum.Exec(`CALL add_students(500000)`)
-		cerebrum.Exec(`VACUUM ANALYZE`)
-		i.Settings += cerebrumSettings(cerebrum.URL, "[1]")
-		Check(b, i.WriteConfig())
-		active := Must(i.Status(b.Context()))(b).Active
-		i.timed(b, "plan", active, "cutover", "plan")
-		i.timed(b, "apply-create", active, "cutover", "apply")
-		i.timed(b, "apply-unchanged", active, "cutover", "apply")
-		i.timed(b, "compare", active, "compare", "--legacy", "cerebrum", "--source", "DFO_SAP")
-		i.timed(b, "retire", active, "cutover", "retire")
-		i.timed(b, "undo", active, "cutover", "undo")
-	})
 }

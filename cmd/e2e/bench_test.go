@@ -125,6 +125,7 @@ func (i *installation) backlog(bodies []string) (*sandbox.Daemon, time.Time) {
 	return i.launch(), time.Now()
 }
 
+// BenchmarkEvents times single fetches, so the listings fail.
 func BenchmarkEvents(b *testing.B) {
 	const people = 20_000
 	for _, c := range []struct {
@@ -134,9 +135,9 @@ func BenchmarkEvents(b *testing.B) {
 		b.Run(fmt.Sprint("DFØ=", c.latency), func(b *testing.B) {
 			employees := invent(people)
 			i := install(b, &sandbox.Sandbox{DFO: dfotest.New(employees...), DFOSettings: fmt.Sprint("  concurrency: ", c.concurrency)})
-			if c.latency > 0 {
-				i.DFO.SetFault(dfotest.Latency(c.latency))
-			}
+			i.DFO.SetFault(func(w http.ResponseWriter, r dfotest.Request) bool {
+				return dfotest.Answer(504, "", 0)(w, r) || (c.latency > 0 && dfotest.Latency(c.latency)(w, r))
+			})
 			bareSeconds, bareCPU := i.bareLoop(people, c.concurrency)
 			i.DFO.Requests.Store(0)
 			daemon, start := i.backlog(events(employees))
