@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"context"
 	"database/sql/driver"
 	"fmt"
@@ -14,7 +15,7 @@ import (
 
 // Columns gathers rows as one array per column, for a statement that reads them with unnest($1, $2, …).
 type Columns struct {
-	arrays [][]byte
+	arrays []bytes.Buffer
 	err    error
 }
 
@@ -23,14 +24,15 @@ var arrayEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 // Add appends a row of SQL parameters.
 func (c *Columns) Add(row ...any) {
 	if c.arrays == nil {
-		c.arrays = make([][]byte, len(row))
+		c.arrays = make([]bytes.Buffer, len(row))
 	}
 	for i, parameter := range row {
 		value, err := driver.DefaultParameterConverter.ConvertValue(parameter)
 		if err != nil {
 			c.err = err
 		}
-		c.arrays[i] = appendElement(append(c.arrays[i], ','), value)
+		c.arrays[i].WriteByte(',')
+		writeElement(&c.arrays[i], value)
 	}
 }
 
@@ -38,7 +40,7 @@ func (c *Columns) Add(row ...any) {
 func (c *Columns) IsEmpty() bool { return c.arrays == nil }
 
 // Column returns one column as an array parameter.
-func (c *Columns) Column(i int) string { return "{" + string(c.arrays[i][1:]) + "}" }
+func (c *Columns) Column(i int) string { return "{" + string(c.arrays[i].Bytes()[1:]) + "}" }
 
 // Exec runs the statement with the columns, followed by more parameters. Without rows it does nothing.
 func (c *Columns) Exec(ctx context.Context, db sqlx.ExecerContext, statement string, more ...any) error {
@@ -65,19 +67,21 @@ func (c *Columns) parameters(more []any) []any {
 	return append(parameters, more...)
 }
 
-// appendElement does what pq.Array does for one element, but for mixed rows and without its quirks:
+// writeElement does what pq.Array does for one element, but for mixed rows and without its quirks:
 // nil is always NULL.
-func appendElement(array []byte, value driver.Value) []byte {
+func writeElement(array *bytes.Buffer, value driver.Value) {
 	switch value := value.(type) {
 	case nil:
-		return append(array, "NULL"...)
+		array.WriteString("NULL")
 	case int64:
-		return strconv.AppendInt(array, value, 10)
+		array.Write(strconv.AppendInt(array.AvailableBuffer(), value, 10))
 	case string:
-		return append(append(append(array, '"'), arrayEscaper.Replace(value)...), '"')
+		array.WriteByte('"')
+		_, _ = arrayEscaper.WriteString(array, value) // A buffer does not fail.
+		array.WriteByte('"')
 	case time.Time:
-		return fmt.Appendf(array, `"%s"`, pq.FormatTimestamp(value.UTC()))
+		fmt.Fprintf(array, `"%s"`, pq.FormatTimestamp(value.UTC()))
 	default:
-		return fmt.Append(array, value)
+		fmt.Fprint(array, value)
 	}
 }
