@@ -87,6 +87,15 @@ func TestOneCopyWorksOffABurstFromTheListings(t *testing.T) {
 	Equal(t, "each version names its own message", causes, []int{crowd})
 }
 
+func TestOnlyOneOfTwoCopiesGetsTheReservation(t *testing.T) {
+	s := newSite(t, 0)
+	for _, want := range []bool{true, false} {
+		_, isOurs, err := s.Store.Reserve(t.Context(), time.Minute)
+		Check(t, err)
+		Equal(t, "reserved", isOurs, want)
+	}
+}
+
 func TestUnder500AreNeverABurst(t *testing.T) {
 	s := newSite(t, 499)
 	s.Fetch()

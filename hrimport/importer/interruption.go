@@ -14,6 +14,8 @@ type interruption struct {
 	reservation store.Reservation
 	begun       context.Context //nolint:containedctx // It is the signal itself.
 	signal      context.CancelFunc
+	// lastClaim is the ticket of the newest job, and endedThrough what that was when the burst was noticed.
+	lastClaim, endedThrough int64
 }
 
 func newInterruption() *interruption {
@@ -26,10 +28,17 @@ func (i *interruption) note(reservation store.Reservation) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if reservation != 0 && reservation != i.reservation {
+		i.endedThrough = i.lastClaim
 		i.signal()
 		i.begun, i.signal = context.WithCancel(context.Background())
 	}
 	i.reservation = reservation
+}
+
+func (i *interruption) noteClaim(job store.Job) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.lastClaim = max(i.lastClaim, job.Number)
 }
 
 // guard returns a context for the job's fetch.
@@ -37,7 +46,7 @@ func (i *interruption) guard(ctx context.Context, job store.Job) (_ context.Cont
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	ctx, cancel := context.WithCancel(ctx)
-	if job.Number < int64(i.reservation) {
+	if job.Number <= i.endedThrough {
 		cancel()
 	}
 	stop := context.AfterFunc(i.begun, cancel)

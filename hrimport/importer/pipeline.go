@@ -145,6 +145,7 @@ func (p *pipeline) claim(ctx context.Context) error {
 		}
 		p.leases.hold(jobs...)
 		for _, job := range jobs {
+			p.interruption.noteClaim(job)
 			lane.jobs <- job
 		}
 	}

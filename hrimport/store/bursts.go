@@ -64,7 +64,7 @@ func (q queries) CloseReservation(ctx context.Context, reservation Reservation, 
 		WHERE reservation = $1`, reservation, spared, lasts.Seconds())
 }
 
-// ActiveReservation returns the one in force, or 0. It is a ticket, so a job with a lower one was claimed before it.
+// ActiveReservation returns the one in force, or 0.
 func (q queries) ActiveReservation(ctx context.Context) (Reservation, error) {
 	return get[Reservation](ctx, q, "look for a burst",
 		`SELECT CASE WHEN reserved_until > now() THEN reservation ELSE 0 END FROM bursts`)
