@@ -108,7 +108,7 @@ func catchUp(b *testing.B, twinURL, cerebrumURL string) func() {
 		deletions = slices.Insert(deletions, 0, deletion)
 		others = append(others, insertion, update)
 	}
-	writes := append(deletions, others...)
+	writes := slices.Concat(deletions, others)
 	for _, write := range writes {
 		slices.Sort(write.rows) // Indexes are filled fastest in order.
 	}

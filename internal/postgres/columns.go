@@ -31,7 +31,7 @@ func (c *Columns) Add(row ...any) {
 		if err != nil {
 			c.err = err
 		}
-		c.arrays[i].WriteByte(',')
+		_ = c.arrays[i].WriteByte(',') // A buffer cannot fail.
 		writeElement(&c.arrays[i], value)
 	}
 }
