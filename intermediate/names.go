@@ -9,12 +9,19 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// What FoldName replaces, and with what, in pairs. The search in a report's page has them too.
 var (
-	// plainLetters are the letters that Unicode does not part into a base letter and an accent.
-	plainLetters = strings.NewReplacer(
-		"æ", "a", "ø", "o", "œ", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ß", "ss", "ŋ", "n", "ŧ", "t", "ı", "i")
-	// spelledOut are the ways to write å, æ and ø on a keyboard that lacks them.
-	spelledOut = strings.NewReplacer("aa", "a", "ae", "a", "oe", "o")
+	// PlainLetters are the letters that Unicode does not part into a base letter and an accent.
+	PlainLetters = []string{
+		"æ", "a", "ø", "o", "œ", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ß", "ss", "ŋ", "n", "ŧ", "t", "ı", "i",
+	}
+	// SpelledOut are the ways to write å, æ and ø on a keyboard that lacks them.
+	SpelledOut = []string{"aa", "a", "ae", "a", "oe", "o"}
+)
+
+var (
+	plainLetters = strings.NewReplacer(PlainLetters...)
+	spelledOut   = strings.NewReplacer(SpelledOut...)
 )
 
 // FoldName returns one form for the spellings of a name: Pål, PAAL and Pal all give pal. Hyphens and other

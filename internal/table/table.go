@@ -87,6 +87,20 @@ func (r Row) Cell(column string) string {
 	return ""
 }
 
+// Others returns the names of all columns but the known ones. One without a name counts if this row fills it.
+func (r Row) Others(known []string) []string {
+	var others []string
+	for i, column := range r.Columns {
+		switch {
+		case column != "" && !slices.Contains(known, column):
+			others = append(others, column)
+		case column == "" && i < len(r.cells) && r.cells[i] != "":
+			others = append(others, fmt.Sprintf("column %d, which has no name", i+1))
+		}
+	}
+	return others
+}
+
 var numberFormatting = regexp.MustCompile(`[.,]00?$|[\s\pZ]|[.,'](\d{3})`)
 
 // PlainNumber removes what a spreadsheet adds to a whole number: decimals that are zero, and digit grouping.
