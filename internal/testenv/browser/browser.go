@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"dfoimport/internal/testenv"
@@ -47,8 +49,59 @@ func (p *Page) run(action chromedp.Action[chromedp.Void]) {
 // Open loads a file. It is served, since Ubuntu's Chromium is confined and cannot read ours.
 func (p *Page) Open(path string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, path) }))
-	defer server.Close()
-	p.run(chromedp.Navigate(server.URL))
+	p.tb.Cleanup(server.Close)
+	p.Visit(server.URL)
+}
+
+// Visit loads an address.
+func (p *Page) Visit(address string) { p.run(chromedp.Navigate(address)) }
+
+// Reload loads the page again.
+func (p *Page) Reload() { p.run(chromedp.Reload()) }
+
+// Resize sets the size of the window's content.
+func (p *Page) Resize(width, height int64) { p.run(chromedp.EmulateViewport(width, height)) }
+
+// ShowAsPrinted applies the styles for print, at the width of an A4 page within its margins.
+func (p *Page) ShowAsPrinted() {
+	p.Resize(718, 1040)
+	p.run(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+		return err
+	}))
+}
+
+// Print returns the page as a PDF on A4.
+func (p *Page) Print() []byte {
+	return testenv.Must(chromedp.Run(p.ctx, chromedp.PrintToPDF(chromedp.PDFPaper(chromedp.PaperA4))))(p.tb)
+}
+
+// Await waits until a JavaScript expression has a value, as text.
+func (p *Page) Await(expression, want string) {
+	p.tb.Helper()
+	testenv.Eventually(p.tb, expression+" is "+want, func() bool { return p.Evaluate(expression) == want })
+}
+
+// brokenWords finds the words of up to 30 letters or digits that run over two lines, and whatever sticks out sideways.
+const brokenWords = `(() => {
+	const broken = document.documentElement.scrollWidth > innerWidth ? ["the page is wider than the window"] : [];
+	const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+	while (texts.nextNode()) {
+		if (texts.currentNode.parentElement.tagName === "SCRIPT") continue;
+		for (const word of texts.currentNode.data.matchAll(/[\p{L}\d]{2,30}/gu)) {
+			const range = new Range();
+			range.setStart(texts.currentNode, word.index);
+			range.setEnd(texts.currentNode, word.index + word[0].length);
+			if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+		}
+	}
+	return broken;
+})()`
+
+// RequireFit fails the test if the page does not fit the window, or breaks a word to do so.
+func (p *Page) RequireFit(what string) {
+	p.tb.Helper()
+	testenv.Equal(p.tb, "what does not fit "+what, p.Evaluate(brokenWords), "")
 }
 
 // Type sends keys to an element, as a person would.
