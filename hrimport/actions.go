@@ -24,6 +24,8 @@ const (
 	ListCases    Verb = "list-cases"
 	ListHolds    Verb = "list-holds"
 	ListFailing  Verb = "list-failing"
+	Compare      Verb = "compare"
+	ListAccepted Verb = "list-accepted"
 	ListUnits    Verb = "list-units"
 	PlanUnits    Verb = "plan-units"
 	ApplyUnits   Verb = "apply-units"

@@ -20,6 +20,8 @@ var commandFor = map[hrimport.Verb]string{
 	hrimport.ListCases:    "cases",
 	hrimport.ListHolds:    "holds",
 	hrimport.ListFailing:  "failing",
+	hrimport.Compare:      "compare --legacy FILE|cerebrum",
+	hrimport.ListAccepted: "compare accepted",
 	hrimport.ListUnits:    "cutover",
 	hrimport.PlanUnits:    "cutover plan",
 	hrimport.ApplyUnits:   "cutover apply",

@@ -4,18 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"os"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/compare"
-	"dfoimport/hrimport/compare/report"
 	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
-	"dfoimport/internal/words"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -28,8 +25,9 @@ The legacy side is the SAP XML dump, a file of our own records, or a Cerebrum da
 postgres:// URL (with its password in ~/.pgpass), or as "cerebrum" for the one in the configuration.
 Our side is the store or, with --records, a file; then no configuration is needed.
 
-The exit status is 3 if there are faults.`,
+The exit status is 3 unless the answer is "Ready to switch".`,
 		Example: `  dfoimport compare --legacy sap2bas.xml
+  dfoimport compare --legacy cerebrum --out reports --verdict fault,review
   dfoimport compare --legacy cerebrum --unit 15 --format html > faculty-15.html
   dfoimport compare --legacy before.jsonl --records after.jsonl`,
 		Args: cobra.NoArgs,
@@ -37,31 +35,50 @@ The exit status is 3 if there are faults.`,
 	var request ops.CompareRequest
 	compareFlags(command, &request)
 	records := command.Flags().String("records", "", "our side, as a `FILE` from export or convert (default: the store)")
-	var format string
-	parsedVar(command, &format, "format", "the `FORMAT`: text (default), json, csv or html", oneOf("text", "json", "csv", "html"))
+	var output reportOutput
+	outputFlags(command, &output)
 	asJSON := jsonFlag(command)
 	command.MarkFlagsMutuallyExclusive("format", "json")
 	intent := a.intentFlags(command)
-	command.Flag("dry-run").Usage = "leave this run out of the trend"
+	command.Flag("dry-run").Usage = "do not keep this run"
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		request.Intent = *intent
+		request.ByFaculty = output.folder != ""
 		if *asJSON {
-			format = "json"
+			output.format = "json"
 		}
-		result, err := a.compare(command.Context(), request, *records)
+		if len(output.verdicts) > 0 && output.format != "csv" && output.folder == "" {
+			return usagef("--verdict limits a CSV, so it needs --format csv or --out")
+		}
+		// Before the run, which would count in the trend though nobody saw it.
+		if output.folder != "" {
+			if err := os.MkdirAll(output.folder, 0o700); err != nil {
+				return err
+			}
+		}
+		comparison, err := a.compare(command.Context(), request, *records)
 		if err != nil {
 			return err
 		}
-		if err := toStdout(func(out io.Writer) error { return writeReport(out, result, format) }); err != nil {
+		if err := output.write(comparison); err != nil {
 			return err
 		}
-		if result.Summary.Fault > 0 {
-			return faultsf("%s faults", words.Count(result.Summary.Fault, "person has", "people have"))
+		if summary := comparison.Whole.Summary; !summary.Ready {
+			return faultsf("not ready to switch. %s", summary.Answer)
 		}
 		return nil
 	}
+	command.AddCommand(a.acceptCommand(), a.acceptedCommand(), a.withdrawAcceptanceCommand())
 	return command
+}
+
+func outputFlags(command *cobra.Command, output *reportOutput) {
+	parsedVar(command, &output.format, "format", "the `FORMAT`: text (default), json, csv or html",
+		oneOf("text", "json", "csv", "html"))
+	command.Flags().StringVar(&output.folder, "out", "", "also write HTML and CSV for everyone, and for each faculty, to `DIR`")
+	repeatedVar(command, &output.verdicts, "verdict", "only the CSV's rows with this `VERDICT`: fault, review, expected or equal",
+		oneOf(compare.Fault, compare.Review, compare.Expected, compare.Equal))
 }
 
 func compareFlags(command *cobra.Command, request *ops.CompareRequest) {
@@ -78,9 +95,9 @@ func compareFlags(command *cobra.Command, request *ops.CompareRequest) {
 	flags.StringVar(&request.IDMap, "id-map", "", "a table `FILE` (legacy_id, id) that pairs people whose ids do not")
 	flags.BoolVar(&request.SameNumbers, "same-numbers", false,
 		"pair the rest by employee number, if DFØ kept the legacy numbers")
-	flags.StringVar(&request.Accepted, "accepted", "",
-		"a table `FILE` (person, reason, why, expires) of accepted differences")
-	parsedVar(command, &request.Unit, "unit", "only people at units that begin with `PREFIX`", intermediate.ParsePrefix)
+	flags.StringArrayVar(&request.Accepted, "accepted", nil,
+		"a table `FILE` (person, reason, why, expires) of accepted differences; may be given again")
+	unitFlag(command, &request.Units)
 	dateFlag(command, &request.Day)
 	showIDsFlag(command, &request.ShowIDs)
 }
@@ -95,7 +112,7 @@ func parseGrace(text string) (*intermediate.Grace, error) {
 }
 
 // compare reads no more of the configuration than the two sides need.
-func (a *app) compare(ctx context.Context, request ops.CompareRequest, records string) (*compare.Report, error) {
+func (a *app) compare(ctx context.Context, request ops.CompareRequest, records string) (ops.Comparison, error) {
 	var need needs
 	if request.Legacy.Location == ops.ConfiguredCerebrum {
 		need = needCerebrum
@@ -104,38 +121,24 @@ func (a *app) compare(ctx context.Context, request ops.CompareRequest, records s
 		return a.compareFile(ctx, request, records, need)
 	}
 	if err := a.wire(need); err != nil {
-		return nil, err
+		return ops.Comparison{}, err
 	}
 	defer a.close()
 	if err := a.prepare(ctx); err != nil {
-		return nil, err
+		return ops.Comparison{}, err
 	}
 	return a.service.Compare(ctx, a.actor, request)
 }
 
 func (a *app) compareFile(
 	ctx context.Context, request ops.CompareRequest, records string, need needs,
-) (*compare.Report, error) {
+) (ops.Comparison, error) {
 	if need == 0 {
 		return ops.CompareFile(ctx, request, records, defaultConfig().Cerebrum)
 	}
 	config, err := loadConfig(a.configPath, need)
 	if err != nil {
-		return nil, err
+		return ops.Comparison{}, err
 	}
 	return ops.CompareFile(ctx, request, records, config.Cerebrum)
-}
-
-func writeReport(out io.Writer, result *compare.Report, format string) error {
-	switch format {
-	case "json":
-		err := json.MarshalWrite(out, result, jsonOptions)
-		fmt.Fprintln(out)
-		return err
-	case "csv":
-		return report.WriteCSV(out, result)
-	case "html":
-		return report.WriteHTML(out, result)
-	}
-	return report.WriteText(out, result)
 }

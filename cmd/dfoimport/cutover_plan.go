@@ -22,7 +22,7 @@ func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan [PREFIX...]",
 		Short: "Show who would be created, matched or in conflict",
-		Long: `Show who would be created, matched or in conflict, and the faults of the
+		Long: `Show who would be created, matched or in conflict, and the answer of the
 last comparison. It changes nothing, and the units need not be permitted yet. By default it plans for
 what cerebrum.write permits or, if that is none, for everyone.`,
 		Example: "  dfoimport cutover plan 15",
@@ -69,11 +69,11 @@ func writeLastComparison(out io.Writer, last ops.LastComparison) {
 	switch {
 	case last.RanAt == nil:
 		fmt.Fprintf(out, "\nNo comparison with the legacy import has covered %s. Run `dfoimport compare` first.\n", unit)
-	case len(last.Faults) == 0:
-		fmt.Fprintf(out, "\nThe comparison at %s found no faults in %s.\n", at, unit)
+	case last.Ready:
+		fmt.Fprintf(out, "\nThe comparison at %s is ready for %s. %s\n", at, unit, last.Answer)
 	default:
-		title := fmt.Sprintf("Faults in %s, from the comparison at %s (%d)", unit, at, len(last.Faults))
-		faultTable.writeSection(out, title, last.Faults)
+		fmt.Fprintf(out, "\nThe comparison at %s is not ready for %s. %s\n", at, unit, last.Answer)
+		faultTable.writeSection(out, fmt.Sprintf("In the way of %s (%d)", unit, len(last.Faults)), last.Faults)
 	}
 }
 

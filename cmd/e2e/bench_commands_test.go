@@ -120,7 +120,7 @@ func timePage(b *testing.B, path, search string) {
 	page.Open(path)
 	page.Text("#rows summary")
 	opened := time.Now()
-	page.Type("#search", search)
+	page.Type("[name=q]", search)
 	Contains(b, page.Text("#rows"), search)
 	figures := map[string]float64{
 		"s-to-open": opened.Sub(start).Seconds(), "ms-per-key": time.Since(opened).Seconds() * 1000 / float64(len(search)),

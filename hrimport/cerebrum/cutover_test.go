@@ -49,7 +49,7 @@ func (f *fixture) take(step cerebrum.Step) *ops.StepResult {
 // compare returns the reasons of all differences that are not expected.
 func (f *fixture) compare(source, unit string) (reasons []string) {
 	f.t.Helper()
-	in := compare.Input{Day: calendar.Of(time.Now()), Unit: unit}
+	in := compare.Input{Day: calendar.Of(time.Now()), Units: []string{unit}}
 	in.Legacy = Must(cerebrum.ReadSnapshot(f.t.Context(), f.config, source, in.Day))(f.t)
 	Check(f.t, f.Store.EachPerson(f.t.Context(), func(p store.Person) error {
 		in.Ours = append(in.Ours, compare.Record{Record: p.Record, Created: p.Created, SourceChanged: p.SourceChanged})
@@ -308,7 +308,6 @@ func TestWarnings(t *testing.T) {
 	f.fromSAP()
 	f.Exec(`INSERT INTO change_log (change_id, change_program) VALUES (0, 'Cerebrum.modules.no.dfo.tasks.EmployeeTasks')`)
 	Contains(t, fmt.Sprint(Must(f.writer().Check(t.Context(), nil))(t).Warnings), "own DFØ import", "no group SAP-elektroniske")
-	Contains(t, Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).Warning, "lost reservations cannot be found")
 	f.Exec(`TRUNCATE change_log`)
 	f.AddPerson(legacyReservations)
 	Equal(t, "warnings", Must(f.writer().Check(t.Context(), nil))(t).Warnings, nil)

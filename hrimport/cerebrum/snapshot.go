@@ -51,11 +51,10 @@ func ReadSnapshot(ctx context.Context, config Config, source string, day calenda
 
 func (r snapshotReader) read(ctx context.Context, tx *tables.Tx) (*legacy.Snapshot, error) {
 	snapshot := &legacy.Snapshot{
-		Kind:           r.kind,
-		Grace:          legacy.Window,
-		Units:          map[intermediate.Stedkode]bool{},
-		NoReservations: r.reservationGroup == "",
-		NoLeaders:      tx.Site.Settings.LeaderGroupPrefix == "",
+		Kind:      r.kind,
+		Grace:     legacy.Window,
+		Units:     map[intermediate.Stedkode]bool{},
+		NoLeaders: tx.Site.Settings.LeaderGroupPrefix == "",
 	}
 	for _, stedkode := range tx.Site.Units.Stedkoder() {
 		snapshot.Units[stedkode] = true
@@ -64,13 +63,12 @@ func (r snapshotReader) read(ctx context.Context, tx *tables.Tx) (*legacy.Snapsh
 	if snapshot.Taken, err = tx.Now(ctx); err != nil {
 		return nil, err
 	}
-	hasGroup, err := tx.HasGroup(ctx, r.reservationGroup)
-	if err != nil {
+	if err := r.checkReservations(ctx, tx, snapshot); err != nil {
 		return nil, err
 	}
-	if !hasGroup && r.reservationGroup != "" {
-		snapshot.Warning = fmt.Sprintf("Cerebrum has no group %s, so lost reservations cannot be found: "+
-			"name the right one in the configuration.", r.reservationGroup)
+	dropped, err := r.readDropped(ctx, tx, snapshot)
+	if err != nil {
+		return nil, err
 	}
 
 	ids, err := tx.PersonsOf(ctx, r.source, r.numberType)
@@ -81,9 +79,57 @@ func (r snapshotReader) read(ctx context.Context, tx *tables.Tx) (*legacy.Snapsh
 		return nil, fmt.Errorf("nobody has the source system %s", r.source)
 	}
 	err = eachPerson(ctx, tx, ids, func(person *plan.Person) {
-		snapshot.People = append(snapshot.People, r.convert(person, tx.Site))
+		converted := r.convert(person, tx.Site)
+		converted.Dropped = append(converted.Dropped, dropped[person.ID]...)
+		snapshot.People = append(snapshot.People, converted)
 	})
 	return snapshot, err
+}
+
+func (r snapshotReader) checkReservations(ctx context.Context, tx *tables.Tx, snapshot *legacy.Snapshot) error {
+	if r.reservationGroup == "" {
+		snapshot.Reservations = legacy.ReservationsNotKept
+		snapshot.Notes = append(snapshot.Notes, "Reservations are not compared, since the group is set to off.")
+		return nil
+	}
+	hasGroup, err := tx.HasGroup(ctx, r.reservationGroup)
+	if err != nil || hasGroup {
+		return err
+	}
+	snapshot.Reservations = legacy.ReservationsUnknown
+	snapshot.Obstacles = append(snapshot.Obstacles, fmt.Sprintf("Cerebrum has no group %s, so lost reservations "+
+		"cannot be found: name the right one in the configuration, or set it to off.", r.reservationGroup))
+	return nil
+}
+
+// readDropped returns what the source maintains for each person in tables that we do not write.
+func (r snapshotReader) readDropped(
+	ctx context.Context, tx *tables.Tx, snapshot *legacy.Snapshot,
+) (map[int64][]legacy.Dropped, error) {
+	if r.source == plan.OurSource {
+		return map[int64][]legacy.Dropped{}, nil
+	}
+	byPerson := map[int64][]legacy.Dropped{}
+	for _, side := range []struct {
+		table   tables.SideTable
+		dropped legacy.Dropped
+	}{
+		{tables.Addresses, legacy.DroppedAddress},
+		{tables.Employments, legacy.DroppedEmployment},
+	} {
+		ids, isKnown, err := tx.PersonsIn(ctx, side.table, r.source)
+		if err != nil {
+			return nil, err
+		}
+		if !isKnown {
+			snapshot.Notes = append(snapshot.Notes, fmt.Sprintf("After the switch, nothing maintains %s. It is "+
+				"unknown how many people that concerns, since the database user lacks SELECT on it.", side.table.Name))
+		}
+		for _, id := range ids {
+			byPerson[id] = append(byPerson[id], side.dropped)
+		}
+	}
+	return byPerson, nil
 }
 
 func (r snapshotReader) convert(person *plan.Person, site *plan.Site) *legacy.Person {
@@ -113,13 +159,12 @@ func (r snapshotReader) convert(person *plan.Person, site *plan.Site) *legacy.Pe
 		out.AddTitle(title.Kind, title.Language, lenient.Clean(title.Text))
 	}
 	for _, a := range person.Live(r.source) {
-		out.Active = true
-		out.Affiliations = append(out.Affiliations, intermediate.Affiliation{
+		out.AddAffiliation(intermediate.Affiliation{
 			Role:     a.Role(),
 			Stedkode: site.Units.Stedkode(a.Unit),
 			Active:   true,
 			Main:     r.source == plan.LegacySource && a.Precedence == legacyMainPrecedence,
-		})
+		}, legacy.Origin{Added: a.Created})
 	}
 	for _, group := range person.Groups {
 		if site.Settings.IsLeaderGroup(group) {

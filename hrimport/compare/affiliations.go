@@ -5,7 +5,6 @@ import (
 
 	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/intermediate"
-	"dfoimport/internal/calendar"
 )
 
 type affiliation = intermediate.Affiliation
@@ -17,97 +16,97 @@ func samePlace(a affiliation) func(affiliation) bool {
 	return func(b affiliation) bool { return a.Type == b.Type && a.Stedkode == b.Stedkode }
 }
 
+func samePlaceAndRole(a affiliation) func(affiliation) bool {
+	return func(b affiliation) bool { return a.Role == b.Role && a.Stedkode == b.Stedkode }
+}
+
 func isEmployment(a affiliation) bool {
 	return a.Type == intermediate.Employed && a.Status != legacy.CasualPay
 }
 
+func isGuest(a affiliation) bool { return !isEmployment(a) }
+
+func (j *judge) ourAffiliations() []affiliation {
+	if j.ours == nil {
+		return nil
+	}
+	return j.ours.Affiliations
+}
+
 func (j *judge) affiliations() {
-	var theirs, ours intermediate.Record
+	var theirs, ours []affiliation
 	if j.legacy != nil {
-		theirs = j.legacy.Record
+		theirs = j.legacy.ActiveAffiliations()
 	}
 	if j.ours != nil {
-		ours = *j.ours.Record
+		ours = j.ours.ActiveAffiliations()
 	}
-	theirActive, ourActive := theirs.ActiveAffiliations(), ours.ActiveAffiliations()
+	lost := j.lost(theirs, ours)
+	gained := j.gained(theirs, ours)
 
-	// What the grace windows explain is set aside first, since that wins over any fault.
-	var lost, gained []affiliation
-	for _, a := range theirActive {
-		agreed := slices.ContainsFunc(ourActive, func(b affiliation) bool {
-			// Of two legacy statuses at one unit either may have survived.
-			return samePlace(a)(b) && slices.ContainsFunc(theirActive, func(c affiliation) bool { return c.String() == b.String() })
-		})
-		if day := j.lostUntil(a, ours.Affiliations); !agreed && !day.IsZero() {
-			j.window(a.String(), "", day)
-		} else if !agreed && !slices.ContainsFunc(lost, func(b affiliation) bool { return samePlace(a)(b) && isEmployment(a) == isEmployment(b) }) {
-			lost = append(lost, a)
-		}
-	}
-	for _, a := range ourActive {
-		switch day := j.resolvesOn(a, j.Legacy.Grace, j.ourGrace); {
-		case slices.ContainsFunc(theirActive, func(b affiliation) bool { return a.String() == b.String() }):
-		case !day.IsZero():
-			j.window("", a.String(), day)
-		default:
-			gained = append(gained, a)
-		}
-	}
-
-	if slices.ContainsFunc(lost, isEmployment) && !slices.ContainsFunc(ourActive, isEmployment) {
-		j.loseAccess(slices.DeleteFunc(slices.Clone(lost), func(a affiliation) bool { return !isEmployment(a) }))
+	losesAccess := slices.ContainsFunc(lost, isEmployment) && !slices.ContainsFunc(ours, isEmployment)
+	if losesAccess {
+		j.loseAccess(slices.DeleteFunc(slices.Clone(lost), isGuest))
 		lost = slices.DeleteFunc(lost, isEmployment)
 	}
 	unitsAgree := !slices.ContainsFunc(lost, isEmployment)
-	gained = j.explainLost(lost, gained)
+
+	lost, gained = j.matchUp(lost, gained)
+	for _, a := range lost {
+		d := j.lose(a)
+		d.EndsAccess = len(ours) == 0 && !losesAccess
+		j.noteGrace(d, a)
+	}
 	for _, a := range gained {
-		switch _, enrolled := slices.BinarySearch(j.Enrolled, ours.ID); {
-		case enrolled && j.Legacy.Kind == legacy.CerebrumDFO:
-			j.add(fieldAffiliations, notWritten, "", a.String())
-		case len(j.Legacy.Units) > 0 && !j.Legacy.Units[a.Stedkode]:
-			j.add(fieldAffiliations, legacyLacksUnit, "", a.String())
-		case j.legacy == nil:
-			j.add(fieldPerson, onlyInDFO, "", a.String())
-		default:
-			j.add(fieldAffiliations, affiliationGained, "", a.String())
-		}
+		j.gain(a)
 	}
 	if unitsAgree {
-		j.primary(theirActive, ourActive)
+		j.primary(theirs, ours)
 	}
 }
 
-// resolvesOn returns the day on which two graces agree again about a period, or none if the narrower one
-// covers today too.
-func (j *judge) resolvesOn(a affiliation, narrower, wider intermediate.Grace) calendar.Date {
-	narrow, wide := a.During(a.Start, a.End, narrower), a.During(a.Start, a.End, wider)
-	switch {
-	case narrow.InForce(j.Day) || !wide.InForce(j.Day):
-		return 0
-	case j.Day < narrow.ActiveFrom:
-		return narrow.ActiveFrom
-	}
-	return wide.ActiveThrough.Add(1)
-}
-
-// lostUntil is resolvesOn for a legacy affiliation. Cerebrum has no dates, so those of ours at the same place count too.
-func (j *judge) lostUntil(a affiliation, ours []affiliation) calendar.Date {
-	day := j.resolvesOn(a, j.ourGrace, j.Legacy.Grace)
-	for _, b := range ours {
-		if j.Legacy.Kind == legacy.CerebrumSAP && samePlace(a)(b) && j.ours.Blocked == "" {
-			day = calendar.Earliest(day, j.resolvesOn(b, j.ourGrace, j.Legacy.Grace))
+// lost returns what only the legacy side has. What the graces explain is set aside, since that wins over any fault.
+func (j *judge) lost(theirs, ours []affiliation) []affiliation {
+	var lost []affiliation
+	for _, a := range theirs {
+		// Of two legacy statuses at one unit either may have survived.
+		isAgreed := slices.ContainsFunc(ours, func(b affiliation) bool {
+			return samePlace(a)(b) && slices.ContainsFunc(theirs, samePlaceAndRole(b))
+		})
+		if isAgreed {
+			continue
+		}
+		isCounted := slices.ContainsFunc(lost, func(b affiliation) bool {
+			return samePlace(a)(b) && isEmployment(a) == isEmployment(b)
+		})
+		if day := j.lostUntil(a); !day.IsZero() {
+			j.window(a.String(), "", day)
+		} else if !isCounted {
+			lost = append(lost, a)
 		}
 	}
-	return day
+	return lost
 }
 
-func (j *judge) window(legacyValue, ourValue string, resolves calendar.Date) {
-	d := j.add(fieldAffiliations, graceWindow, legacyValue, ourValue)
-	d.ResolvesOn, d.Sentence = resolves, d.Sentence+" It resolves on "+resolves.String()+"."
+// gained is lost for our side.
+func (j *judge) gained(theirs, ours []affiliation) []affiliation {
+	var gained []affiliation
+	for _, a := range ours {
+		if slices.ContainsFunc(theirs, samePlaceAndRole(a)) {
+			continue
+		}
+		if day := j.gainedUntil(a); !day.IsZero() {
+			j.window("", a.String(), day)
+		} else {
+			gained = append(gained, a)
+		}
+	}
+	return gained
 }
 
 func (j *judge) loseAccess(lost []affiliation) {
 	d := j.add(fieldAffiliations, AccessLost, describe(lost), "no such person")
+	j.noteGrace(d, lost...)
 	if j.ours == nil {
 		return
 	}
@@ -127,62 +126,93 @@ func (j *judge) loseAccess(lost []affiliation) {
 	}
 }
 
-// explainLost sets each lost affiliation against what took its place, and returns the gained ones that are left.
-func (j *judge) explainLost(lost, gained []affiliation) []affiliation {
-	replace := func(matches func(a, b affiliation) bool, why func(a, b affiliation) *Reason) {
-		lost = slices.DeleteFunc(lost, func(a affiliation) bool {
-			i := slices.IndexFunc(gained, func(b affiliation) bool { return matches(a, b) })
-			if i >= 0 {
-				j.add(fieldAffiliations, why(a, gained[i]), a.String(), gained[i].String())
-				gained = slices.Delete(gained, i, i+1)
+// matchUp sets each lost affiliation against what took its place, the most alike first. It returns the rest.
+func (j *judge) matchUp(lost, gained []affiliation) (stillLost, stillGained []affiliation) {
+	for _, isAlike := range []func(a, b affiliation) bool{
+		func(a, b affiliation) bool { return samePlace(a)(b) },
+		func(a, b affiliation) bool { return a.Role == b.Role },
+		func(a, b affiliation) bool { return a.Stedkode == b.Stedkode },
+		func(a, b affiliation) bool { return isEmployment(a) && isEmployment(b) },
+	} {
+		var unmatched []affiliation
+		for _, a := range lost {
+			i := slices.IndexFunc(gained, func(b affiliation) bool { return isAlike(a, b) })
+			if i < 0 {
+				unmatched = append(unmatched, a)
+				continue
 			}
-			return i >= 0
-		})
-	}
-	replace(func(a, b affiliation) bool { return samePlace(a)(b) }, j.statusReason)
-	replace(func(a, b affiliation) bool { return a.Role == b.Role }, func(_, _ affiliation) *Reason { return unitDiffers })
-	replace(func(a, b affiliation) bool { return a.Stedkode == b.Stedkode }, j.statusReason)
-	replace(func(a, b affiliation) bool { return isEmployment(a) && isEmployment(b) }, func(_, _ affiliation) *Reason { return unitDiffers })
-
-	for _, a := range lost {
-		unmapped := -1
-		if j.ours != nil {
-			unmapped = slices.IndexFunc(j.ours.Affiliations, func(b affiliation) bool {
-				return b.Type == a.Type && b.Stedkode == "" && j.Day.Within(b.ActiveFrom, b.ActiveThrough)
-			})
+			d := j.add(fieldAffiliations, j.whyReplaced(a, gained[i]), a.String(), gained[i].String())
+			j.noteGrace(d, a)
+			gained = slices.Delete(gained, i, i+1)
 		}
-		switch {
-		case unmapped >= 0:
-			j.add(fieldAffiliations, unitUnmapped, a.String(), "DFØ unit "+j.ours.Affiliations[unmapped].OrgUnit.String())
-		case isEmployment(a):
-			j.add(fieldAffiliations, affiliationLost, a.String(), "")
-		default:
-			j.add(fieldAffiliations, guestLost, a.String(), "")
-		}
+		lost = unmatched
 	}
-	return gained
+	return lost, gained
 }
 
-func (j *judge) statusReason(theirs, ours affiliation) *Reason {
-	if !isEmployment(theirs) {
+func (j *judge) whyReplaced(theirs, ours affiliation) *Reason {
+	if theirs.Stedkode != ours.Stedkode {
+		return unitDiffers
+	}
+	if isGuest(theirs) {
 		return guestChanged
 	}
-	i := slices.Index(j.legacy.Affiliations, theirs)
-	if theirs.Status == "tekadm" && ours.Status == "vitenskapelig" && j.legacy.JobCodes != nil && slices.Contains(reclassifiedCodes, j.legacy.JobCodes[i]) {
+	isSecondJobs := slices.ContainsFunc(j.ours.Affiliations, func(a affiliation) bool {
+		return samePlaceAndRole(theirs)(a) && a.During(a.Start, a.End, j.Legacy.Grace).InForce(j.Day)
+	})
+	if isSecondJobs {
+		return secondJobStatus
+	}
+	becameAcademic := theirs.Status == "tekadm" && ours.Status == "vitenskapelig"
+	if becameAcademic && slices.Contains(reclassifiedCodes, j.legacy.OriginOf(theirs).JobCode) {
 		return reclassified
 	}
 	return statusDiffers
 }
 
-// primary compares main positions, if both sides have an active one that no window explains.
+func (j *judge) lose(a affiliation) *Difference {
+	for _, b := range j.ourAffiliations() {
+		if b.Type == a.Type && b.Stedkode == "" && j.Day.Within(b.ActiveFrom, b.ActiveThrough) {
+			return j.add(fieldAffiliations, unitUnmapped, a.String(), "DFØ unit "+b.OrgUnit.String())
+		}
+	}
+	if isEmployment(a) {
+		return j.add(fieldAffiliations, affiliationLost, a.String(), "")
+	}
+	return j.add(fieldAffiliations, guestLost, a.String(), "")
+}
+
+func (j *judge) gain(a affiliation) {
+	_, isEnrolled := slices.BinarySearch(j.Enrolled, j.ours.ID)
+	switch {
+	case isEnrolled && j.Legacy.Kind == legacy.CerebrumDFO:
+		j.add(fieldAffiliations, notWritten, "", a.String())
+	case len(j.Legacy.Units) > 0 && !j.Legacy.Units[a.Stedkode]:
+		j.add(fieldAffiliations, legacyLacksUnit, "", a.String())
+	case j.legacy == nil:
+		j.add(fieldPerson, onlyInDFO, "", a.String())
+	default:
+		j.add(fieldAffiliations, affiliationGained, "", a.String())
+	}
+}
+
+// primary compares main positions, if both sides have an active one that the graces do not explain.
 func (j *judge) primary(theirs, ours []affiliation) {
 	isMain := func(a affiliation) bool { return a.Main && a.Type == intermediate.Employed }
 	i := slices.IndexFunc(ours, isMain)
-	theirs = slices.DeleteFunc(theirs, func(a affiliation) bool { return !isMain(a) })
-	if i < 0 || slices.ContainsFunc(theirs, samePlace(ours[i])) || !j.resolvesOn(ours[i], j.Legacy.Grace, j.ourGrace).IsZero() {
+	if i < 0 || !j.gainedUntil(ours[i]).IsZero() {
 		return
 	}
-	if theirs = slices.DeleteFunc(theirs, func(a affiliation) bool { return !j.lostUntil(a, j.ours.Affiliations).IsZero() }); len(theirs) > 0 {
-		j.add(fieldAffiliations, primaryDiffers, describe(theirs), ours[i].String())
+	var others []affiliation
+	for _, a := range theirs {
+		if isMain(a) && samePlace(ours[i])(a) {
+			return
+		}
+		if isMain(a) && j.lostUntil(a).IsZero() {
+			others = append(others, a)
+		}
+	}
+	if len(others) > 0 {
+		j.add(fieldAffiliations, primaryDiffers, describe(others), ours[i].String())
 	}
 }

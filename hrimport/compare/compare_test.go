@@ -52,11 +52,11 @@ func affiliation(text string, start, end int, grace intermediate.Grace) intermed
 }
 
 func (s *sides) oldHas(start, end int, texts ...string) {
-	s.old.Affiliations, s.old.JobCodes, s.old.Active = nil, make([]int, len(texts)), false
+	s.old.Affiliations, s.old.Origins, s.old.Active = nil, nil, false
 	for i, text := range texts {
 		a := affiliation(text, start, end, legacy.Window)
 		a.Main, a.Active = i == 0, a.InForce(today)
-		s.old.Affiliations, s.old.Active = append(s.old.Affiliations, a), s.old.Active || a.Active
+		s.old.AddAffiliation(a, legacy.Origin{})
 	}
 }
 
@@ -93,12 +93,18 @@ func newSides() *sides {
 func (s *sides) dropOld() { s.Legacy.People = s.Legacy.People[:len(s.Legacy.People)-1] }
 func (s *sides) dropNew() { s.Ours = s.Ours[:len(s.Ours)-1] }
 
+func (s *sides) report(t T) *compare.Report { return Must(compare.Compare(s.Input))(t).Report(nil) }
+
 func reasons(report *compare.Report) string {
 	var people []string
 	for _, person := range report.People {
 		var codes []string
 		for _, d := range person.Differences {
-			codes = append(codes, strings.TrimSpace(d.Code+" "+d.ResolvesOn.String()))
+			code := strings.TrimSpace(d.Code + " " + d.ResolvesOn.String())
+			if d.EndsAccess {
+				code += " (last)"
+			}
+			codes = append(codes, code)
 		}
 		if codes != nil {
 			people = append(people, fmt.Sprintf("%s: %s", person.Verdict, strings.Join(codes, ", ")))
@@ -124,11 +130,20 @@ var planted = []struct {
 	{"fault: unit-unmapped", func(s *sides) { s.oldHas(0, 0, job, otherJob); s.newHas(0, 0, job, "ANSATT/tekadm") }},
 	{"fault: affiliation-lost", func(s *sides) { s.oldHas(0, 0, job, otherJob) }},
 	{"fault: status-differs", func(s *sides) { s.newHas(0, 0, "ANSATT/vitenskapelig@110000") }},
-	{"review: code-reclassified", func(s *sides) { s.newHas(0, 0, "ANSATT/vitenskapelig@110000"); s.old.JobCodes[0] = 1532 }},
+	{"review: code-reclassified", func(s *sides) { s.newHas(0, 0, "ANSATT/vitenskapelig@110000"); s.old.Origins[0].JobCode = 1532 }},
 	{"", func(s *sides) { s.oldHas(0, 0, "ANSATT/vitenskapelig@110000", job) }},
+	{"review: second-job-status", func(s *sides) { s.newHas(0, 0, "ANSATT/vitenskapelig@110000", job) }},
+	{"review: second-job-status", func(s *sides) {
+		s.Legacy.Kind = legacy.CerebrumSAP
+		s.newHas(0, 0, "ANSATT/vitenskapelig@110000", job)
+	}},
 	{"fault: primary-differs", func(s *sides) { s.oldHas(0, 0, job, otherJob); s.newHas(0, 0, otherJob, job) }},
 	{"review: guest-lost", func(s *sides) { s.oldHas(0, 0, job, guest) }},
-	{"review: guest-lost", func(s *sides) { s.oldHas(0, 0, "ANSATT/bilag@110000"); s.dropNew() }},
+	{"review: guest-lost (last)", func(s *sides) { s.oldHas(0, 0, "ANSATT/bilag@110000"); s.dropNew() }},
+	{"review: guest-lost (last)", func(s *sides) { s.oldHas(0, 0, guest); s.newHas(0, -9, job) }},
+	{"fault: unit-unmapped (last)", func(s *sides) { s.oldHas(0, 0, guest); s.newHas(0, 0, "TILKNYTTET/emeritus") }},
+	{"expected: gender-gained", func(s *sides) { s.Legacy.Kind, s.old.Gender = legacy.CerebrumSAP, "X" }},
+	{"fault: gender-differs", func(s *sides) { s.Legacy.Kind, s.old.Gender = legacy.CerebrumDFO, "X" }},
 	{"fault: access-lost, guest-lost", func(s *sides) { s.oldHas(0, 0, "ANSATT/bilag@110000", job); s.dropNew() }},
 	{"fault: primary-differs, guest-lost", func(s *sides) { s.oldHas(0, 0, job, otherJob, guest); s.newHas(0, 0, otherJob, job) }},
 	{"review: only-in-dfo", func(s *sides) {
@@ -137,7 +152,8 @@ var planted = []struct {
 		s.dropOld()
 	}},
 	{"", func(s *sides) {
-		s.Legacy.Kind, s.Legacy.NoLeaders, s.Legacy.NoReservations, s.old.Number, s.old.IDs.Passport = legacy.CerebrumDFO, true, true, "3", "SE-1"
+		s.Legacy.Kind, s.Legacy.NoLeaders, s.old.Number, s.old.IDs.Passport = legacy.CerebrumDFO, true, "3", "SE-1"
+		s.Legacy.Reservations = legacy.ReservationsNotKept
 		s.new.IDs, s.new.Reserved, s.new.LeaderOf = intermediate.IDs{}, true, []intermediate.Stedkode{"110000"}
 	}},
 	{"fault: not-written", func(s *sides) {
@@ -175,8 +191,8 @@ var planted = []struct {
 	{"review: first-name-differs", func(s *sides) { s.old.FirstName += "marie" }},
 	{"review: phone-differs", func(s *sides) { s.old.AddContact("MOBILE", "91000001") }},
 	{"", func(s *sides) { s.old.AddContact("MOBILE", "910-00-001"); s.new.Contacts.Mobile = "+4791000001" }},
-	{"expected: field-not-imported, address-not-imported", func(s *sides) {
-		s.old.Dropped = []legacy.Dropped{legacy.DroppedAddress}
+	{"expected: field-not-imported, address-not-imported, employment-not-imported", func(s *sides) {
+		s.old.Dropped = []legacy.Dropped{legacy.DroppedAddress, legacy.DroppedEmployment}
 		s.old.AddTitle("WORKTITLE", "nn", "Seniorrådgjevar")
 	}},
 	{"expected: title-spelling", func(s *sides) { s.old.Titles.Work.NB = "1364 SENIORRÅDGIVER" }},
@@ -230,9 +246,9 @@ func TestEveryReasonIsPlantedAndDocumented(t *testing.T) {
 	for i, c := range planted {
 		s := newSides()
 		c.plant(s)
-		report := Must(compare.Compare(s.Input))(t)
+		report := s.report(t)
 		Equal(t, fmt.Sprint("case ", i), reasons(report), c.want)
-		Equal(t, "ready", report.Summary.Ready, !strings.HasPrefix(c.want, "fault"))
+		Equal(t, "ready", report.Summary.Ready, !strings.HasPrefix(c.want, "fault") && !strings.Contains(c.want, "(last)"))
 		for _, count := range report.Summary.Reasons {
 			found = append(found, count.Code)
 		}
@@ -248,7 +264,7 @@ func TestEveryReasonIsPlantedAndDocumented(t *testing.T) {
 func TestNameAndBirthDateOnlySuggest(t *testing.T) {
 	s := newSides()
 	s.old.IDs, s.old.LastName = intermediate.IDs{}, "Tenkelid"
-	report := Must(compare.Compare(s.Input))(t)
+	report := s.report(t)
 	Equal(t, "reasons", reasons(report), "fault: access-lost; review: only-in-dfo")
 	Contains(t, report.People[0].Suggestion, "May be DFØ number 3")
 }
@@ -256,9 +272,9 @@ func TestNameAndBirthDateOnlySuggest(t *testing.T) {
 func TestAPairThatTheWriterWouldDoubtSaysSo(t *testing.T) {
 	s := newSides()
 	s.old.LastName = "Gammel"
-	Equal(t, "a new surname", Must(compare.Compare(s.Input))(t).People[0].Suggestion, "")
+	Equal(t, "a new surname", s.report(t).People[0].Suggestion, "")
 	s.old.FirstName = "Annen"
-	Contains(t, Must(compare.Compare(s.Input))(t).People[0].Suggestion, "may be two people")
+	Contains(t, s.report(t).People[0].Suggestion, "may be two people")
 }
 
 func TestAnythingEqualsItself(t *testing.T) {
@@ -278,45 +294,26 @@ func TestAnythingEqualsItself(t *testing.T) {
 			records = append(records, record.Record)
 		}
 		s.Legacy = legacy.FromRecords(records, today)
-		Equal(t, "reasons", reasons(Must(compare.Compare(s.Input))(t)), "")
+		Equal(t, "reasons", reasons(s.report(t)), "")
 	})
-}
-
-func TestAcceptedDifferences(t *testing.T) {
-	s := newSides()
-	s.old.Reserved, s.new.LastName = true, "Li"
-	s.add()
-	s.newHas(0, 0, otherJob)
-	s.Exceptions = Must(compare.ReadExceptions(WriteFile(t, t.TempDir(), "accepted.csv", "\ufeffAccepted by the faculty;;;\r\nPerson;Reason;Why;Expires\r\n"+
-		"'0903;Last-Name-Differs;Married;04.01.2027\r\n;;;\r\n;unit-differs;Reorganised;\r\n3;reservation-lost;Asked for;2027-01-03\r\ndfo:77;;Left;\r\n")))(t)
-	report := Must(compare.Compare(s.Input))(t)
-	Equal(t, "reasons", reasons(report), "fault: reservation-lost, last-name-differs; expected: unit-differs")
-	Equal(t, "accepted", report.Summary.Accepted, 2)
-	var stale []string
-	for _, e := range report.Summary.StaleExceptions {
-		stale = append(stale, fmt.Sprint(e.Line, " ", e.Because))
-	}
-	Equal(t, "stale", stale, []string{"6 it expired on 2027-01-03", "7 it matches no difference"})
-
-	_, err := compare.ReadExceptions(WriteFile(t, t.TempDir(), "a.csv", "person,reason,why,expires\n,,x,\n1,lost,x,\n1,,,\n1,,x,1/2/2027\n01550011111,,x,\n1.04E+07,,x,\n"))
-	Fails(t, err, "a.csv:2: give a person", "a.csv:3: reason", "a.csv:4: why", "a.csv:5: expires", "a.csv:6: person", "a.csv:7: person")
-	Lacks(t, err.Error(), "01550011111")
-
-	s = newSides()
-	s.old.Number, s.Exceptions = "1", []compare.Exception{{Line: 2, Person: "1"}}
-	_, err = compare.Compare(s.Input)
-	Fails(t, err, "write dfo:1 or legacy:1")
 }
 
 func TestAUnitHasEveryoneWhoIsThereOnEitherSide(t *testing.T) {
 	s := newSides()
 	s.newHas(0, 0, otherJob)
 	for unit, want := range map[string]int{"11": 2, "12": 1} {
-		s.Unit = unit
-		summary := Must(compare.Compare(s.Input))(t).Summary
+		s.Units = []string{unit}
+		summary := s.report(t).Summary
 		Equal(t, unit, []int{summary.People, summary.Fault}, []int{want, 1})
 	}
-	s.Unit = "13"
+	s.Units = nil
+	var inChart []int
+	for _, faculty := range s.report(t).Summary.Faculties {
+		inChart = append(inChart, faculty.People, faculty.Fault)
+	}
+	Equal(t, "the university's chart agrees", inChart, []int{2, 1, 1, 1})
+	Equal(t, "ready with nobody", Must(compare.Compare(s.Input))(t).Report([]string{"13"}).Summary.Ready, false)
+	s.Units = []string{"13"}
 	_, err := compare.Compare(s.Input)
 	Fails(t, err, "nobody on either side")
 }
@@ -348,11 +345,12 @@ func TestAWrongFileIsNotReportedAsMissingStaff(t *testing.T) {
 func TestALossThatIsTooRecentToJudgeIsNeitherReadyNorFixed(t *testing.T) {
 	s := newSides()
 	s.old.Reserved = true
-	before := Must(compare.Compare(s.Input))(t)
+	before := s.report(t)
 	s.Ours[1].SourceChanged = today.Midnight().Add(time.Hour)
-	report := Must(compare.Compare(s.Input))(t)
+	report := s.report(t)
 	report.AddTrend(time.Now(), []compare.Run{{}}, before.Faults())
 	Equal(t, "ready", report.Summary.Ready, false)
-	Contains(t, report.Summary.Answer, "1 may lose access or a reservation")
+	Contains(t, report.Summary.Answer, "1 person may lose access or a reservation")
+	Equal(t, "in the way", report.Blockers()[0].Reason, "reservation-lost")
 	Equal(t, "fixed", report.Summary.Trend.Fixed, nil)
 }

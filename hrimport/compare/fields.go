@@ -19,47 +19,60 @@ const (
 	fieldNationalID    = "national_id"
 	fieldPassport      = "passport"
 	fieldPhones        = "phones"
+	fieldPrivateMobile = "private_mobile"
 	fieldWorkTitle     = "work_title"
 	fieldPersonalTitle = "personal_title"
 	fieldLeaderOf      = "leader_of"
 	fieldOther         = "other"
 )
 
-// Fields names the values that Sides returns.
+// Fields names the values that a report shows side by side.
 var Fields = []string{
-	fieldAffiliations, fieldReserved, fieldFirstName, fieldLastName, fieldBirthDate, fieldGender,
-	fieldNationalID, fieldPassport, fieldPhones, fieldWorkTitle, fieldPersonalTitle, fieldLeaderOf,
+	fieldAffiliations, fieldReserved, fieldFirstName, fieldLastName, fieldBirthDate, fieldGender, fieldNationalID,
+	fieldPassport, fieldPhones, fieldPrivateMobile, fieldWorkTitle, fieldPersonalTitle, fieldLeaderOf,
 }
 
-// Sides returns a person's Fields on each side, or nil for a side that lacks the person.
-func (r *Report) Sides(p *Person) (legacy, ours []string) {
-	if p.legacy != nil {
-		legacy = r.values(&p.legacy.Record)
+// valuesOf returns a record's Fields.
+func valuesOf(record *intermediate.Record) []string {
+	return []string{
+		describe(record.ActiveAffiliations()),
+		publication(record.Reserved),
+		record.FirstName,
+		record.LastName,
+		record.BirthDate.String(),
+		string(record.Gender),
+		record.IDs.NationalID,
+		record.IDs.Passport,
+		join(record.Contacts.Phone, record.Contacts.Mobile),
+		record.Contacts.PrivateMobile,
+		join(record.Titles.Work.NB, record.Titles.Work.EN),
+		join(record.Titles.Personal.NB, record.Titles.Personal.EN),
+		join(record.LeaderOf...),
 	}
-	if p.ours != nil {
-		ours = r.values(p.ours.Record)
-	}
-	return legacy, ours
 }
 
-func (r *Report) values(record *intermediate.Record) []string {
-	values := []string{
-		describe(record.ActiveAffiliations()), publication(record.Reserved), record.FirstName, record.LastName, record.BirthDate.String(),
-		string(record.Gender), record.IDs.NationalID, record.IDs.Passport,
-		join(record.Contacts.Phone, record.Contacts.Mobile, record.Contacts.PrivateMobile),
-		join(record.Titles.Work.NB, record.Titles.Work.EN), join(record.Titles.Personal.NB, record.Titles.Personal.EN), join(record.LeaderOf...),
+// mask hides national ids, passport numbers and private phone numbers.
+func (p *Person) mask() {
+	p.Name = intermediate.Scrub(p.Name)
+	for i, d := range p.Differences {
+		p.Differences[i].Legacy = mask(d.Field, d.Legacy)
+		p.Differences[i].DFO = mask(d.Field, d.DFO)
 	}
-	for i := 0; i < len(values) && !r.showIDs; i++ {
-		values[i] = mask(Fields[i], values[i])
+	for _, side := range [][]string{p.LegacyValues, p.DFOValues} {
+		for i, value := range side {
+			side[i] = mask(Fields[i], value)
+		}
 	}
-	return values
 }
 
 func mask(field, value string) string {
-	switch country, number, _ := strings.Cut(value, "-"); {
-	case field == fieldPassport && number != "":
-		return country + "-" + intermediate.Mask(number)
-	case field == fieldNationalID, field == fieldPassport:
+	switch field {
+	case fieldNationalID, fieldPrivateMobile:
+		return intermediate.Mask(value)
+	case fieldPassport:
+		if country, number, _ := strings.Cut(value, "-"); number != "" {
+			return country + "-" + intermediate.Mask(number)
+		}
 		return intermediate.Mask(value)
 	}
 	return intermediate.Scrub(value)

@@ -15,7 +15,7 @@ import (
 // judge finds the differences of one person.
 type judge struct {
 	*Input
-	*Person
+	*subject
 	ourGrace intermediate.Grace
 }
 
@@ -32,12 +32,24 @@ func (j *judge) differ(field string, r *Reason, legacyValue, ourValue string) {
 
 func sameText(a, b string) bool { return a == b || lenient.Clean(a) == lenient.Clean(b) }
 
+func (j *judge) skip(fields ...string) { j.NotCompared = append(j.NotCompared, fields...) }
+
+// allButAffiliations are the fields that take a pair to compare.
+var allButAffiliations = Fields[1:]
+
 func (j *judge) run() {
-	switch {
-	case len(j.Differences) > 0: // Could not be paired.
+	if couldNotBePaired := len(j.Differences) > 0; couldNotBePaired {
+		j.skip(Fields...)
 		return
-	case j.legacy != nil && j.legacy.Skipped != "":
-		j.add(fieldPerson, legacySkips, j.legacy.Skipped, "").Sentence = "The legacy import skips this person: " + j.legacy.Skipped + "."
+	}
+	isSkipped := j.legacy != nil && j.legacy.Skipped != ""
+	if isSkipped || j.legacy == nil || j.ours == nil {
+		j.skip(allButAffiliations...)
+	}
+	switch {
+	case isSkipped:
+		d := j.add(fieldPerson, legacySkips, j.legacy.Skipped, "")
+		d.Sentence = "The legacy import skips this person: " + j.legacy.Skipped + "."
 	case j.ours == nil && !j.legacy.Active:
 		j.add(fieldPerson, inactiveInLegacy, "not active", "")
 	case j.legacy == nil && !j.ours.Active:
@@ -51,59 +63,100 @@ func (j *judge) run() {
 }
 
 func (j *judge) pair() {
-	theirs, ours := j.legacy, j.ours
 	j.affiliations()
-	j.identity()
-	if ours.Active && theirs.Reserved {
-		j.differ(fieldReserved, ReservationLost, publication(true), publication(ours.Reserved))
-	}
-	// Cerebrum holds the rest only for those who are active.
-	if theirs.Active && ours.Active {
-		if ours.Reserved && !j.Legacy.NoReservations {
-			j.differ(fieldReserved, reservationGained, publication(theirs.Reserved), publication(true))
-		}
-		j.differ(fieldPhones, phoneDiffers, theirs.Contacts.Phone, ours.Contacts.Phone)
-		j.differ(fieldPhones, phoneDiffers, theirs.Contacts.Mobile, ours.Contacts.Mobile)
-		j.differ(fieldPhones, phoneDiffers, theirs.Contacts.PrivateMobile, ours.Contacts.PrivateMobile)
-		j.title(fieldWorkTitle, theirs.Titles.Work, ours.Titles.Work)
-		j.title(fieldPersonalTitle, theirs.Titles.Personal, ours.Titles.Personal)
-		for _, dropped := range theirs.Dropped {
-			if dropped == legacy.DroppedAddress {
-				j.add(fieldOther, addressDropped, dropped.Value, "")
-			} else {
-				j.add(fieldOther, fieldDropped, dropped.Field+" "+dropped.Value, "")
-			}
-		}
-	}
+	j.ids()
+	j.differ(fieldBirthDate, birthDateDiffers, j.legacy.BirthDate.String(), j.ours.BirthDate.String())
+	j.gender()
+	j.names()
+	j.reservation()
+	j.details()
 	j.leadership()
 	if j.Legacy.Kind == legacy.Records {
 		j.restOfRecord()
 	}
 }
 
-func (j *judge) identity() {
+func (j *judge) reservation() {
 	theirs, ours := j.legacy, j.ours
+	switch {
+	case !ours.Active || j.Legacy.Reservations != legacy.ReservationsKnown:
+		j.skip(fieldReserved)
+	case theirs.Reserved:
+		j.differ(fieldReserved, ReservationLost, publication(true), publication(ours.Reserved))
+	case theirs.Active:
+		j.differ(fieldReserved, reservationGained, publication(false), publication(ours.Reserved))
+	default:
+		j.skip(fieldReserved)
+	}
+}
+
+// details are what Cerebrum holds only for those who are active.
+func (j *judge) details() {
+	theirs, ours := j.legacy, j.ours
+	if !theirs.Active || !ours.Active {
+		j.skip(fieldPhones, fieldPrivateMobile, fieldWorkTitle, fieldPersonalTitle)
+		return
+	}
+	j.differ(fieldPhones, phoneDiffers, theirs.Contacts.Phone, ours.Contacts.Phone)
+	j.differ(fieldPhones, phoneDiffers, theirs.Contacts.Mobile, ours.Contacts.Mobile)
+	j.differ(fieldPrivateMobile, phoneDiffers, theirs.Contacts.PrivateMobile, ours.Contacts.PrivateMobile)
+	j.title(fieldWorkTitle, theirs.Titles.Work, ours.Titles.Work)
+	j.title(fieldPersonalTitle, theirs.Titles.Personal, ours.Titles.Personal)
+	for _, dropped := range theirs.Dropped {
+		switch {
+		case dropped == legacy.DroppedAddress:
+			j.add(fieldOther, addressDropped, dropped.Value, "")
+		case dropped == legacy.DroppedEmployment:
+			j.add(fieldOther, employmentDropped, dropped.Value, "")
+		case dropped.IsPrivate():
+			d := j.add(fieldPrivateMobile, fieldDropped, dropped.Value, "")
+			d.Sentence = "The new import does not carry this " + dropped.Field + "."
+		default:
+			j.add(fieldOther, fieldDropped, dropped.Field+" "+dropped.Value, "")
+		}
+	}
+}
+
+func (j *judge) ids() {
+	theirs, ours := j.legacy.IDs, j.ours.IDs
 	// The writer never deletes an id, so Cerebrum is right to have one that DFØ has dropped.
 	keepsIDs := j.Legacy.Kind == legacy.CerebrumDFO
 	switch {
-	case keepsIDs && ours.IDs.NationalID == "":
-	case intermediate.IsDummyNationalID(theirs.IDs.NationalID):
-		j.differ(fieldNationalID, dummyNationalID, theirs.IDs.NationalID, ours.IDs.NationalID)
-	case theirs.IDs.NationalID == "":
-		j.differ(fieldNationalID, nationalIDGained, "", ours.IDs.NationalID)
+	case keepsIDs && ours.NationalID == "":
+		j.skip(fieldNationalID)
+	case intermediate.IsDummyNationalID(theirs.NationalID):
+		j.differ(fieldNationalID, dummyNationalID, theirs.NationalID, ours.NationalID)
+	case theirs.NationalID == "":
+		j.differ(fieldNationalID, nationalIDGained, "", ours.NationalID)
 	default:
-		j.differ(fieldNationalID, nationalIDDiffers, theirs.IDs.NationalID, ours.IDs.NationalID)
+		j.differ(fieldNationalID, nationalIDDiffers, theirs.NationalID, ours.NationalID)
 	}
-	if passportNumber(&theirs.Record) == passportNumber(ours.Record) {
-		j.differ(fieldPassport, passportPrefix, theirs.IDs.Passport, ours.IDs.Passport)
-	} else if !keepsIDs || ours.IDs.Passport != "" {
-		j.differ(fieldPassport, passportDiffers, theirs.IDs.Passport, ours.IDs.Passport)
+	switch {
+	case passportNumber(&j.legacy.Record) == passportNumber(j.ours.Record):
+		j.differ(fieldPassport, passportPrefix, theirs.Passport, ours.Passport)
+	case keepsIDs && ours.Passport == "":
+		j.skip(fieldPassport)
+	default:
+		j.differ(fieldPassport, passportDiffers, theirs.Passport, ours.Passport)
 	}
-	j.differ(fieldBirthDate, birthDateDiffers, theirs.BirthDate.String(), ours.BirthDate.String())
-	if ours.Blocked != intermediate.Gone {
-		j.differ(fieldGender, genderDiffers, string(theirs.Gender), string(ours.Gender))
+}
+
+func (j *judge) gender() {
+	theirs, ours := string(j.legacy.Gender), string(j.ours.Gender)
+	switch {
+	case j.ours.Blocked == intermediate.Gone:
+		j.skip(fieldGender)
+	case j.legacy.Gender == intermediate.UnknownGender && !j.Legacy.Kind.IsDFO():
+		j.differ(fieldGender, genderGained, theirs, ours)
+	default:
+		j.differ(fieldGender, genderDiffers, theirs, ours)
 	}
-	if theirs.Name() == "" && !theirs.Active { // Cerebrum has cleared it.
+}
+
+func (j *judge) names() {
+	theirs, ours := j.legacy, j.ours
+	if isCleared := theirs.Name() == "" && !theirs.Active; isCleared {
+		j.skip(fieldFirstName, fieldLastName)
 		return
 	}
 	j.differ(fieldLastName, lastNameDiffers, theirs.LastName, ours.LastName)
@@ -119,7 +172,7 @@ func differByMiddleName(a, b string) bool {
 }
 
 func (j *judge) title(field string, theirs, ours intermediate.Title) {
-	if theirs != ours && ours == (intermediate.Title{}) {
+	if ours.IsEmpty() && !theirs.IsEmpty() {
 		j.add(field, titleLost, join(theirs.NB, theirs.EN), "")
 		return
 	}
@@ -138,11 +191,8 @@ func (j *judge) title(field string, theirs, ours intermediate.Title) {
 
 // spells reports whether short is the full title but for case, a leading number, or words cut off by a dot.
 func spells(short, full string) bool {
-	plain := func(title string) string {
-		return strings.Join(strings.Fields(strings.ToLower(strings.TrimLeftFunc(title, func(r rune) bool { return !unicode.IsLetter(r) }))), "")
-	}
-	parts := strings.Split(plain(short), ".")
-	rest, ok := strings.CutPrefix(plain(full), parts[0])
+	parts := strings.Split(plainTitle(short), ".")
+	rest, ok := strings.CutPrefix(plainTitle(full), parts[0])
 	if len(parts) == 1 {
 		return ok && rest == ""
 	}
@@ -154,16 +204,27 @@ func spells(short, full string) bool {
 	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
 }
 
+// plainTitle is in lower case, without a leading number or spaces.
+func plainTitle(title string) string {
+	title = strings.TrimLeftFunc(title, func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.Join(strings.Fields(strings.ToLower(title)), "")
+}
+
 // leadership cannot be gained against a legacy import that never recorded it.
 func (j *judge) leadership() {
 	theirs, ours := j.legacy.LeaderOf, j.ours.LeaderOf
 	if !j.ours.Active && j.Legacy.Kind != legacy.Records {
 		ours = nil
 	}
-	if slices.ContainsFunc(theirs, func(unit intermediate.Stedkode) bool { return !slices.Contains(ours, unit) }) {
+	isLost := func(unit intermediate.Stedkode) bool { return !slices.Contains(ours, unit) }
+	switch {
+	case slices.ContainsFunc(theirs, isLost):
 		j.add(fieldLeaderOf, leaderLost, join(theirs...), join(ours...))
-	} else if len(ours) > len(theirs) && j.Legacy.Kind.IsDFO() && !j.Legacy.NoLeaders {
+	case len(ours) == len(theirs) && len(ours) == len(j.ours.LeaderOf):
+	case len(ours) > len(theirs) && j.Legacy.Kind.IsDFO() && !j.Legacy.NoLeaders:
 		j.add(fieldLeaderOf, leaderGained, join(theirs...), join(ours...))
+	default:
+		j.skip(fieldLeaderOf)
 	}
 }
 
@@ -172,7 +233,8 @@ func (j *judge) restOfRecord() {
 	explained := len(j.Differences) > 0
 	for _, change := range intermediate.MaskChanges(intermediate.Diff(&j.legacy.Record, j.ours.Record)) {
 		if !explained || strings.HasPrefix(change.Field, "extra.") {
-			j.add(fieldOther, recordDiffers, change.Old, change.New).Sentence = "The record's " + change.Field + " differs."
+			d := j.add(fieldOther, recordDiffers, change.Old, change.New)
+			d.Sentence = "The record's " + change.Field + " differs."
 		}
 	}
 }
@@ -180,19 +242,22 @@ func (j *judge) restOfRecord() {
 // markIfRecent withholds judgement on someone whom DFØ changed after the snapshot. A first import is no
 // change, or a new installation would have no faults.
 func (j *judge) markIfRecent() {
-	if j.ours == nil || j.Legacy.Taken.IsZero() || !slices.ContainsFunc(j.Differences, func(d Difference) bool { return d.Verdict != Expected }) {
+	isUnexpected := func(d Difference) bool { return d.Verdict != Expected }
+	if j.ours == nil || j.Legacy.Taken.IsZero() || !j.Has(isUnexpected) {
 		return
 	}
 	changed := j.ours.SourceChanged
 	if j.legacy == nil {
 		changed = cmp.Or(changed, j.ours.Created)
 	}
-	if j.TooRecent = changed.After(j.Legacy.Taken); j.TooRecent {
-		for i, d := range j.Differences {
-			if d.Verdict == Fault {
-				j.Differences[i].Verdict = Review
-			}
-		}
-		j.add(fieldPerson, tooRecent, "taken "+calendar.Clock(j.Legacy.Taken), "changed "+calendar.Clock(changed))
+	if !changed.After(j.Legacy.Taken) {
+		return
 	}
+	j.TooRecent = true
+	for i, d := range j.Differences {
+		if d.Verdict == Fault {
+			j.Differences[i].Verdict = Review
+		}
+	}
+	j.add(fieldPerson, tooRecent, "taken "+calendar.Clock(j.Legacy.Taken), "changed "+calendar.Clock(changed))
 }

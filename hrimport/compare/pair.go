@@ -11,37 +11,37 @@ import (
 
 // pairing links people by their ids. A link stands only if it is the only one that both ends have.
 type pairing struct {
-	legacy, ours []*Person
-	links        map[*Person][]*Person
+	legacy, ours []*subject
+	links        map[*subject][]*subject
 	// numbersAreOurs means that the legacy side has DFØ's employee numbers.
 	numbersAreOurs bool
 }
 
 // pair returns everyone once. Those who cannot be paired for certain have that as their only difference.
-func pair(in Input) []*Person {
-	p := pairing{links: make(map[*Person][]*Person, len(in.Ours)+len(in.Legacy.People))}
+func pair(in Input) []*subject {
+	p := pairing{links: make(map[*subject][]*subject, len(in.Ours)+len(in.Legacy.People))}
 	p.numbersAreOurs = in.Legacy.Kind.IsDFO()
 	for _, person := range in.Legacy.People {
-		p.legacy = append(p.legacy, &Person{legacy: person})
+		p.legacy = append(p.legacy, &subject{legacy: person})
 	}
 	for i := range in.Ours {
-		p.ours = append(p.ours, &Person{ours: &in.Ours[i]})
+		p.ours = append(p.ours, &subject{ours: &in.Ours[i]})
 	}
 
-	var people []*Person
-	sameNumber := func(person *Person) string { return canonicalNumber(person.number()) }
+	var people []*subject
+	sameNumber := func(person *subject) string { return canonicalNumber(person.number()) }
 	if p.numbersAreOurs {
 		p.link(fieldPerson, sameNumber)
 		people = p.settle()
 	}
-	p.link(fieldNationalID, func(person *Person) string {
+	p.link(fieldNationalID, func(person *subject) string {
 		if id := person.record().IDs.NationalID; !intermediate.IsDummyNationalID(id) {
 			return id
 		}
 		return ""
 	})
-	p.link(fieldPassport, func(person *Person) string { return person.record().IDs.Passport })
-	p.link(fieldPerson, func(person *Person) string {
+	p.link(fieldPassport, func(person *subject) string { return person.record().IDs.Passport })
+	p.link(fieldPerson, func(person *subject) string {
 		if person.legacy != nil {
 			return in.IDMap[sameNumber(person)].String()
 		}
@@ -53,7 +53,7 @@ func pair(in Input) []*Person {
 		people = append(people, p.settle()...)
 	}
 	// The two imports cut a passport's country differently. Numbers are not unique across countries, hence the birth date.
-	p.link(fieldPerson, func(person *Person) string {
+	p.link(fieldPerson, func(person *subject) string {
 		if record := person.record(); passportNumber(record) != "" && !record.BirthDate.IsZero() {
 			return passportNumber(record) + " " + record.BirthDate.String()
 		}
@@ -64,20 +64,6 @@ func pair(in Input) []*Person {
 	return slices.Concat(people, p.legacy, p.ours)
 }
 
-func (p *Person) record() *intermediate.Record {
-	if p.legacy != nil {
-		return &p.legacy.Record
-	}
-	return p.ours.Record
-}
-
-func (p *Person) number() string {
-	if p.legacy != nil {
-		return p.legacy.Number
-	}
-	return p.ours.ID.String()
-}
-
 func canonicalNumber(number string) string { return strings.TrimLeft(number, "0") }
 
 func passportNumber(record *intermediate.Record) string {
@@ -86,21 +72,21 @@ func passportNumber(record *intermediate.Record) string {
 }
 
 // claim orders those who share an id. A rehire's old number, and a record that the legacy import skips, yield.
-func (p *Person) claim() int {
-	if (p.legacy != nil && p.legacy.Skipped != "") || (p.ours != nil && !p.ours.IsCurrent()) {
+func (s *subject) claim() int {
+	if (s.legacy != nil && s.legacy.Skipped != "") || (s.ours != nil && !s.ours.IsCurrent()) {
 		return 0
 	}
 	return 1
 }
 
-func byKey(people []*Person, key func(*Person) string) map[string][]*Person {
-	holders := make(map[string][]*Person, len(people))
+func byKey(people []*subject, key func(*subject) string) map[string][]*subject {
+	holders := make(map[string][]*subject, len(people))
 	for _, person := range people {
 		id := key(person)
 		switch others := holders[id]; {
 		case id == "":
 		case len(others) == 0 || person.claim() > others[0].claim():
-			holders[id] = []*Person{person}
+			holders[id] = []*subject{person}
 		case person.claim() == others[0].claim():
 			holders[id] = append(others, person)
 		}
@@ -108,9 +94,9 @@ func byKey(people []*Person, key func(*Person) string) map[string][]*Person {
 	return holders
 }
 
-func (p *pairing) link(field string, key func(*Person) string) {
+func (p *pairing) link(field string, key func(*subject) string) {
 	theirs, ours := byKey(p.legacy, key), byKey(p.ours, key)
-	for _, side := range []map[string][]*Person{theirs, ours} {
+	for _, side := range []map[string][]*subject{theirs, ours} {
 		for id, holders := range side {
 			// Several who all have left or are skipped matter only if the other side has the id too.
 			if len(holders) > 1 && (holders[0].claim() > 0 || (len(theirs[id]) > 0 && len(ours[id]) > 0)) {
@@ -121,12 +107,13 @@ func (p *pairing) link(field string, key func(*Person) string) {
 	for id, holders := range theirs {
 		if len(holders) == 1 && len(ours[id]) == 1 && !slices.Contains(p.links[holders[0]], ours[id][0]) {
 			a, b := holders[0], ours[id][0]
-			p.links[a], p.links[b] = append(p.links[a], b), append(p.links[b], a)
+			p.links[a] = append(p.links[a], b)
+			p.links[b] = append(p.links[b], a)
 		}
 	}
 }
 
-func markRepeated(field, id string, theirs, ours []*Person) {
+func markRepeated(field, id string, theirs, ours []*subject) {
 	difference := Difference{Field: field, Reason: *repeatedID}
 	difference.Sentence += " Legacy numbers: " + numbers(theirs) + ". DFØ numbers: " + numbers(ours) + "."
 	if len(theirs) > 0 && field != fieldPerson {
@@ -142,7 +129,7 @@ func markRepeated(field, id string, theirs, ours []*Person) {
 	}
 }
 
-func numbers(people []*Person) string {
+func numbers(people []*subject) string {
 	const shown = 5
 	var list []string
 	for _, person := range people[:min(shown, len(people))] {
@@ -155,10 +142,10 @@ func numbers(people []*Person) string {
 }
 
 // settle takes out everyone who has a link or a fault, with certain pairs joined.
-func (p *pairing) settle() (settled []*Person) {
+func (p *pairing) settle() (settled []*subject) {
 	everyone := slices.Concat(p.legacy, p.ours)
-	isDoubtful := func(person *Person) bool { return len(p.links[person]) > 1 || len(person.Differences) > 0 }
-	var conflicted []*Person
+	isDoubtful := func(person *subject) bool { return len(p.links[person]) > 1 || len(person.Differences) > 0 }
+	var conflicted []*subject
 	for _, person := range everyone {
 		if len(person.Differences) == 0 && (isDoubtful(person) || slices.ContainsFunc(p.links[person], isDoubtful)) {
 			conflicted = append(conflicted, person)
@@ -191,8 +178,8 @@ func (p *pairing) settle() (settled []*Person) {
 }
 
 // join makes one person of a pair, and notes if the writer would ask before it took them for one.
-func (p *pairing) join(theirs, ours *Person) *Person {
-	joined := &Person{legacy: theirs.legacy, ours: ours.ours}
+func (p *pairing) join(theirs, ours *subject) *subject {
+	joined := &subject{legacy: theirs.legacy, ours: ours.ours}
 	inDoubt := intermediate.Identity.ContradictsSharedID
 	if p.numbersAreOurs && canonicalNumber(theirs.number()) == ours.number() {
 		inDoubt = intermediate.Identity.ContradictsSharedNumber
@@ -206,7 +193,7 @@ func (p *pairing) join(theirs, ours *Person) *Person {
 // suggest notes who may be the same among those left, and pairs nobody.
 func (p *pairing) suggest() {
 	const mostOnOneDay = 50 // More is a placeholder date.
-	born := map[calendar.Date][]*Person{}
+	born := map[calendar.Date][]*subject{}
 	for _, person := range p.ours {
 		born[person.ours.BirthDate] = append(born[person.ours.BirthDate], person)
 	}
@@ -218,7 +205,8 @@ func (p *pairing) suggest() {
 		for _, ours := range candidates {
 			if theirs.legacy.Identity().Resembles(ours.ours.Identity()) {
 				const advice = ", who has that birth date and name. If so, add the pair to the id map."
-				theirs.Suggestion, ours.Suggestion = "May be DFØ number "+ours.number()+advice, "May be legacy number "+theirs.number()+advice
+				theirs.Suggestion = "May be DFØ number " + ours.number() + advice
+				ours.Suggestion = "May be legacy number " + theirs.number() + advice
 			}
 		}
 	}

@@ -30,9 +30,25 @@ type Reason struct {
 var Reasons []*Reason
 
 func reason(verdict Verdict, code, sentence string) *Reason {
-	r := &Reason{code, verdict, sentence, len(Reasons)}
+	r := &Reason{Code: code, Verdict: verdict, Sentence: sentence, rank: len(Reasons)}
 	Reasons = append(Reasons, r)
 	return r
+}
+
+// ReasonNamed returns nil for an unknown code.
+func ReasonNamed(code string) *Reason {
+	for _, r := range Reasons {
+		if r.Code == code {
+			return r
+		}
+	}
+	return nil
+}
+
+// isAcceptedOnlyByName reports whether it takes both a person and the code to accept a difference. That holds
+// for the two losses, and for those who could not be paired, since either loss may hide there.
+func isAcceptedOnlyByName(code string) bool {
+	return slices.Contains([]string{AccessLost.Code, ReservationLost.Code, repeatedID.Code, conflictingIDs.Code}, code)
 }
 
 // The two reasons that a report opens with.
@@ -61,6 +77,7 @@ var (
 	affiliationGained = reason(Review, "affiliation-gained", "DFØ gives an affiliation that the legacy import does not.")
 	tooRecent         = reason(Review, "too-recent", "Changed in DFØ after the legacy snapshot was taken: too recent to judge.")
 	reclassified      = reason(Review, "code-reclassified", "The profile counts this job code as academic, and the legacy import does not.")
+	secondJobStatus   = reason(Review, "second-job-status", "The status would change: of two jobs at one unit, the legacy import stored the second's, and we store the main one's.")
 	passportPrefix    = reason(Review, "passport-country-differs", "The passport has another country prefix, so Cerebrum will not match on it.")
 	passportDiffers   = reason(Review, "passport-differs", "The passport differs, or is on one side only.")
 	nationalIDGained  = reason(Review, "national-id-gained", "Only DFØ has a national id.")
@@ -74,14 +91,16 @@ var (
 	middleName        = reason(Review, "middle-name", "The first names differ only by a middle name.")
 	reservationGained = reason(Review, "reservation-gained", "Reserved in DFØ only: would no longer be published.")
 
-	graceWindow      = reason(Expected, "grace-window", "The two imports have different grace periods around a start or an end.")
-	legacySkips      = reason(Expected, "legacy-skips", "The legacy import skips this person.")
-	legacyLacksUnit  = reason(Expected, "legacy-lacks-unit", "The legacy side does not have this unit.")
-	inactiveInLegacy = reason(Expected, "only-in-legacy-inactive", "Known only to the legacy import, and not active there.")
-	inactiveInDFO    = reason(Expected, "only-in-dfo-inactive", "Known only to DFØ, and not active there.")
-	dummyNationalID  = reason(Expected, "dummy-national-id", "The legacy side has a placeholder for a national id.")
-	titleSpelling    = reason(Expected, "title-spelling", "The title differs only in case, abbreviation or a leading number.")
-	titleLanguage    = reason(Expected, "title-language", "Only one side has the title in this language.")
-	fieldDropped     = reason(Expected, "field-not-imported", "The new import does not carry this field.")
-	addressDropped   = reason(Expected, "address-not-imported", "The new import does not carry addresses.")
+	graceWindow       = reason(Expected, "grace-window", "The two imports have different grace periods around a start or an end.")
+	legacySkips       = reason(Expected, "legacy-skips", "The legacy import skips this person.")
+	legacyLacksUnit   = reason(Expected, "legacy-lacks-unit", "The legacy side does not have this unit.")
+	inactiveInLegacy  = reason(Expected, "only-in-legacy-inactive", "Known only to the legacy import, and not active there.")
+	inactiveInDFO     = reason(Expected, "only-in-dfo-inactive", "Known only to DFØ, and not active there.")
+	dummyNationalID   = reason(Expected, "dummy-national-id", "The legacy side has a placeholder for a national id.")
+	genderGained      = reason(Expected, "gender-gained", "The legacy side has no gender, as for someone with only a passport, and DFØ has one.")
+	titleSpelling     = reason(Expected, "title-spelling", "The title differs only in case, abbreviation or a leading number.")
+	titleLanguage     = reason(Expected, "title-language", "Only one side has the title in this language.")
+	fieldDropped      = reason(Expected, "field-not-imported", "The new import does not carry this field.")
+	addressDropped    = reason(Expected, "address-not-imported", "The new import does not carry addresses.")
+	employmentDropped = reason(Expected, "employment-not-imported", "The new import does not maintain the person's rows in person_employment.")
 )

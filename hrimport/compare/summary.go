@@ -1,30 +1,40 @@
 package compare
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"dfoimport/hrimport/compare/legacy"
-	"dfoimport/internal/calendar"
 )
+
+// Report is a result for some units, in the form that `compare --format json` prints.
+type Report struct {
+	Summary Summary `json:"summary"`
+	// People has the worst first.
+	People []*Person `json:"people"`
+}
 
 // Summary is the answer, and the counts behind it.
 type Summary struct {
-	Institution string        `json:"institution"`
-	Date        calendar.Date `json:"date"`
-	Legacy      legacy.Kind   `json:"legacy"`
-	LegacyTaken time.Time     `json:"legacy_taken,omitzero"`
-	Unit        string        `json:"unit"`
-	// Ready means that there is no fault, and no loss that is too recent to judge. Answer says so, or why not.
+	Basis
+	// Unit is the stedkode prefixes with commas between them, or "" for all.
+	Unit string `json:"unit"`
+	// Ready means that no difference blocks, and that there is no obstacle. Answer says so, or why not.
 	Ready  bool   `json:"ready"`
 	Answer string `json:"answer"`
+	// Sentences are the parts of the answer.
+	Sentences []string `json:"-"`
 	Tally
-	AccessLost      int `json:"access_lost"`
-	ReservationLost int `json:"reservation_lost"`
-	TooRecent       int `json:"too_recent"`
+	AccessLost int `json:"access_lost"`
+	// ReservationLost is nil if reservations were not compared.
+	ReservationLost     *int `json:"reservation_lost"`
+	LastAffiliationLost int  `json:"last_affiliation_lost"`
+	UnjudgedLosses      int  `json:"unjudged_losses"`
+	AcceptedLosses      int  `json:"accepted_losses"`
+	GraceMayExplain     int  `json:"grace_may_explain"`
+	TooRecent           int  `json:"too_recent"`
 	// Accepted counts differences. All other counts are of people.
 	Accepted        int              `json:"accepted"`
 	Reasons         []ReasonCount    `json:"reasons"`
@@ -71,97 +81,147 @@ type ReasonCount struct {
 	People int `json:"people"`
 }
 
-func summarise(in Input, people []*Person, stale []StaleException) Summary {
-	s := Summary{Date: in.Day, Legacy: in.Legacy.Kind, LegacyTaken: in.Legacy.Taken, Unit: in.Unit, StaleExceptions: stale}
-	if len(in.Ours) > 0 {
-		s.Institution = in.Ours[0].Institution
+// Report gives the answer for the people under some stedkode prefixes or, with none, for all that were compared.
+func (r *Result) Report(units []string) *Report {
+	if len(units) == 0 {
+		units = r.Units
 	}
-	for _, field := range Fields {
-		s.Fields = append(s.Fields, Group{Key: field, Name: strings.ReplaceAll(field, "_", " ")})
+	people := peopleUnder(r.People, units)
+	for i, original := range people {
+		original.rank()
+		person := *original
+		if under := unitsUnder(person.Units, units); len(under) > 0 {
+			person.Stedkode = under[0]
+		}
+		people[i] = &person
 	}
-	faculties, reasons := map[string]Group{}, map[int]ReasonCount{}
-	unjudgedLosses := 0
-	for _, p := range people {
-		unjudgedLosses += oneIf(slices.ContainsFunc(p.Differences, func(d Difference) bool {
-			return d.isUnjudged() && (d.Code == AccessLost.Code || d.Code == ReservationLost.Code)
-		}))
-		s.add(p.Verdict)
-		s.AccessLost += oneIf(p.Has(AccessLost))
-		s.ReservationLost += oneIf(p.Has(ReservationLost))
-		s.TooRecent += oneIf(p.TooRecent)
-		for i, d := range p.Differences {
-			s.Accepted += oneIf(d.Accepted != "")
-			if i == 0 || d.severity() != p.Differences[i-1].severity() {
-				count := ReasonCount{*Reasons[d.rank], reasons[d.severity()].People + 1}
-				count.Verdict = d.Verdict
-				reasons[d.severity()] = count
+	slices.SortFunc(people, func(a, b *Person) int {
+		return cmp.Or(cmp.Compare(a.severity(), b.severity()), cmp.Compare(a.ID, b.ID), cmp.Compare(a.LegacyID, b.LegacyID))
+	})
+
+	s := Summary{Basis: r.Basis, Unit: strings.Join(units, ",")}
+	s.count(people)
+	s.Reasons = countReasons(people)
+	s.Fields = countFields(people)
+	s.Faculties = r.countFaculties(people, units)
+	for _, stale := range r.Stale {
+		if isUnder(stale.Units, units) {
+			s.StaleExceptions = append(s.StaleExceptions, stale)
+		}
+	}
+	s.conclude()
+	return &Report{Summary: s, People: people}
+}
+
+func (s *Summary) count(people []*Person) {
+	concerned := map[Concern]int{}
+	for _, person := range people {
+		s.add(person.Verdict)
+		var concerns []Concern
+		for _, d := range person.Differences {
+			if concern := d.Concern(); concern != "" && !slices.Contains(concerns, concern) {
+				concerns = append(concerns, concern)
+				concerned[concern]++
+			}
+			if d.Accepted != "" {
+				s.Accepted++
 			}
 		}
-		s.tallyFields(p)
-		// A faculty's own report is divided by institute.
-		key := string(p.Stedkode[:min(len(p.Stedkode), len(in.Unit)/2*2+2)])
-		faculty := faculties[key]
-		faculty.add(p.Verdict)
-		faculties[key] = faculty
+		if person.TooRecent {
+			s.TooRecent++
+		}
+		if person.Has(Difference.AwaitsGrace) {
+			s.GraceMayExplain++
+		}
 	}
-	for _, severity := range slices.Sorted(maps.Keys(reasons)) {
-		s.Reasons = append(s.Reasons, reasons[severity])
+	s.AccessLost = concerned[LosesAccess]
+	s.LastAffiliationLost = concerned[LosesLastAffiliation]
+	s.UnjudgedLosses = concerned[UnjudgedLoss]
+	s.AcceptedLosses = concerned[AcceptedLoss]
+	if s.Reservations == legacy.ReservationsKnown {
+		s.ReservationLost = new(concerned[LosesReservation])
 	}
-	for _, key := range slices.Sorted(maps.Keys(faculties)) {
+}
+
+// AwaitsGrace reports whether the graces may explain the difference, and nobody has accepted it.
+func (d Difference) AwaitsGrace() bool { return d.GraceMayExplain && d.Accepted == "" }
+
+func countReasons(people []*Person) []ReasonCount {
+	bySeverity := map[int]*ReasonCount{}
+	for _, person := range people {
+		for i, d := range person.Differences {
+			if i > 0 && d.severity() == person.Differences[i-1].severity() {
+				continue
+			}
+			if bySeverity[d.severity()] == nil {
+				reason := *Reasons[d.rank]
+				reason.Verdict = d.Verdict
+				bySeverity[d.severity()] = &ReasonCount{Reason: reason}
+			}
+			bySeverity[d.severity()].People++
+		}
+	}
+	var counts []ReasonCount
+	for _, severity := range slices.Sorted(maps.Keys(bySeverity)) {
+		counts = append(counts, *bySeverity[severity])
+	}
+	return counts
+}
+
+func countFields(people []*Person) []Group {
+	var groups []Group
+	for _, field := range Fields {
+		group := Group{Key: field, Name: strings.ReplaceAll(field, "_", " ")}
+		for _, person := range people {
+			if verdict := person.VerdictOn(field); verdict != "" {
+				group.add(verdict)
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// countFaculties counts a person in each faculty where they are, as that faculty's own report does.
+func (r *Result) countFaculties(people []*Person, units []string) []Group {
+	tallies := map[string]*Tally{}
+	for _, person := range people {
+		for _, key := range facultiesOf(person, units) {
+			if tallies[key] == nil {
+				tallies[key] = &Tally{}
+			}
+			tallies[key].add(person.Verdict)
+		}
+	}
+	var groups []Group
+	for _, key := range slices.Sorted(maps.Keys(tallies)) {
 		name := "no unit"
 		if key != "" {
-			name = strings.TrimSpace(key + " " + in.UnitNames[(key + "0000")[:6]])
+			stedkode := (key + "0000")[:6]
+			name = strings.TrimSpace(key + " " + r.UnitNames[stedkode])
 		}
-		s.Faculties = append(s.Faculties, Group{key, name, faculties[key].Tally})
+		groups = append(groups, Group{Key: key, Name: name, Tally: *tallies[key]})
 	}
-	s.Ready, s.Answer = s.Fault == 0 && unjudgedLosses == 0, s.answer()
-	if unjudgedLosses > 0 {
-		s.Answer += fmt.Sprintf(" Of those, %d may lose access or a reservation: compare again with a newer snapshot.", unjudgedLosses)
-	}
-	s.Answer = strings.TrimSpace(s.Answer + " " + in.Legacy.Warning)
-	return s
+	return groups
 }
 
-// tallyFields counts someone on one side only under their affiliations alone.
-func (s *Summary) tallyFields(p *Person) {
-	if p.legacy == nil || p.ours == nil || p.legacy.Skipped != "" {
-		s.Fields[0].add(p.Verdict)
-		return
-	}
-	for i, field := range Fields {
-		verdict := Equal
-		if worst := slices.IndexFunc(p.Differences, func(d Difference) bool { return d.Field == field }); worst >= 0 {
-			verdict = p.Differences[worst].Verdict
+// facultiesOf returns the person's units on the level below the report's: a faculty's own is divided by institute.
+func facultiesOf(person *Person, units []string) []string {
+	var keys []string
+	for _, unit := range unitsUnder(person.Units, units) {
+		length := 2
+		for _, prefix := range units {
+			if unit.Under(prefix) {
+				length = len(prefix)/2*2 + 2
+			}
 		}
-		s.Fields[i].add(verdict)
-	}
-}
-
-func (s *Summary) answer() string {
-	count := func(n int, one, many string) string {
-		if n == 1 {
-			return "1 person " + one
+		key := string(unit[:min(length, len(unit))])
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
-		return fmt.Sprintf("%d people %s", n, many)
 	}
-	answer := "Nobody has a fault."
-	if s.Fault > 0 {
-		answer = fmt.Sprintf("%s: %d would lose access, and %d would be published against their will.",
-			count(s.Fault, "has a fault", "have faults"), s.AccessLost, s.ReservationLost)
+	if len(keys) == 0 {
+		return []string{""}
 	}
-	if s.Review > 0 {
-		answer += " " + count(s.Review, "needs a review", "need a review")
-		if s.TooRecent > 0 {
-			answer += fmt.Sprintf(", and %d changed too recently to judge", s.TooRecent)
-		}
-		answer += "."
-	}
-	return answer
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
+	return keys
 }

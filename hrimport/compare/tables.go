@@ -15,12 +15,15 @@ import (
 // IDMap gives the DFØ number for a legacy number without leading zeros.
 type IDMap map[string]intermediate.ID
 
+// numberPattern refuses a national id. A person in Cerebrum who has no employee number goes by their entity id.
+var numberPattern = regexp.MustCompile(`^(\d{1,10}|entity-\d+)$`)
+
 // ReadIDMap reads a table with the columns legacy_id and id.
 func ReadIDMap(path string) (IDMap, error) {
 	pairs := IDMap{}
-	return pairs, table.Read(path, []string{"legacy_id", "id"}, func(row table.Row) error {
-		number := canonicalNumber(numberCell(row, "legacy_id"))
-		id, err := intermediate.ParseID(numberCell(row, "id"))
+	err := table.Read(path, []string{"legacy_id", "id"}, func(row table.Row) error {
+		number := canonicalNumber(table.PlainNumber(row.Cell("legacy_id")))
+		id, err := intermediate.ParseID(table.PlainNumber(row.Cell("id")))
 		switch {
 		case err != nil:
 			return fmt.Errorf("id: %w", err)
@@ -32,97 +35,90 @@ func ReadIDMap(path string) (IDMap, error) {
 		pairs[number] = id
 		return nil
 	})
+	return pairs, err
 }
 
-// numberPattern refuses a national id. A person in Cerebrum who has no employee number goes by their entity id.
-var numberPattern = regexp.MustCompile(`^(\d{1,10}|entity-\d+)$`)
-
-// numberCell also takes a cell that was copied from our own CSV report.
-func numberCell(row table.Row, column string) string {
-	return table.PlainNumber(strings.TrimPrefix(row.Cell(column), "'"))
+// ParsePerson takes an employee number of either side, or a Person's Key.
+func ParsePerson(text string) (string, error) {
+	person := strings.ToLower(table.PlainNumber(text))
+	number := strings.TrimPrefix(strings.TrimPrefix(person, dfoKey), legacyKey)
+	if !numberPattern.MatchString(number) {
+		return "", errors.New("must be an employee number, written in full")
+	}
+	return person, nil
 }
 
-// Exception accepts the differences of a person, those with a reason, or a person's with a reason.
-type Exception struct {
-	Line    int           `json:"line"`
-	Person  string        `json:"person"`
-	Reason  string        `json:"reason"`
-	Why     string        `json:"why"`
-	Expires calendar.Date `json:"expires"`
+// ParseReason takes a reason's code.
+func ParseReason(text string) (string, error) {
+	code := strings.ToLower(text)
+	if ReasonNamed(code) == nil {
+		return "", errors.New("is no reason code; the report shows each difference's code")
+	}
+	return code, nil
 }
 
-// StaleException no longer accepts anything.
-type StaleException struct {
-	Exception
-	Because string `json:"because"`
-}
+var exceptionColumns = []string{"person", "reason", "why"}
 
-// ReadExceptions reads a table with the columns person, reason, why and, if wanted, expires.
+// ReadExceptions reads a table with the columns person, reason, why and, if wanted, expires. That may be a CSV
+// report in which some rows have been given a why.
 func ReadExceptions(path string) ([]Exception, error) {
 	var exceptions []Exception
-	err := table.Read(path, []string{"person", "reason", "why"}, func(row table.Row) (err error) {
-		e := Exception{Line: row.Line, Person: strings.ToLower(numberCell(row, "person")), Reason: strings.ToLower(row.Cell("reason")), Why: row.Cell("why")}
-		if text := row.Cell("expires"); text != "" {
-			if e.Expires, err = calendar.ParseTyped(text); err != nil {
-				return fmt.Errorf("expires: %q is %w", text, err)
-			}
+	var headerErr error
+	err := table.Read(path, exceptionColumns, func(row table.Row) error {
+		if headerErr == nil {
+			headerErr = requireKnownColumns(row)
 		}
-		switch {
-		case e.Person == "" && e.Reason == "":
-			return errors.New("give a person, a reason or both")
-		case e.Person != "" && !numberPattern.MatchString(strings.TrimPrefix(strings.TrimPrefix(e.Person, "dfo:"), "legacy:")):
-			return errors.New("person: must be an employee number, written in full")
-		case e.Reason != "" && !slices.ContainsFunc(Reasons, func(r *Reason) bool { return r.Code == e.Reason }):
-			return fmt.Errorf("reason: %q is no reason code; the report shows each difference's code", e.Reason)
-		case e.Why == "":
-			return errors.New("why: is empty; say why the difference is accepted")
+		isReport := slices.Contains(row.Columns, "verdict")
+		if isReport && row.Cell("why") == "" && row.Cell("expires") == "" {
+			return nil
 		}
-		exceptions = append(exceptions, e)
-		return nil
+		exception, err := readException(row)
+		exception.File = path
+		exceptions = append(exceptions, exception)
+		return err
 	})
+	if headerErr != nil {
+		return nil, fmt.Errorf("%s: %w", path, headerErr)
+	}
 	return exceptions, err
 }
 
-// accept makes the differences that an exception covers expected ones. An exception holds through the day it expires.
-func accept(people []*Person, exceptions []Exception, day calendar.Date) (stale []StaleException, err error) {
-	if len(exceptions) == 0 {
-		return nil, nil
+// requireKnownColumns keeps a misnamed expires from making an acceptance hold for ever.
+func requireKnownColumns(row table.Row) error {
+	if slices.Contains(row.Columns, "expires") {
+		return nil
 	}
-	named := map[string][]*Person{}
-	for _, p := range people {
-		if p.ours != nil {
-			named["dfo:"+p.ours.ID.String()] = []*Person{p}
-		}
-		if key := "legacy:" + canonicalNumber(p.LegacyNumber()); p.legacy != nil {
-			named[key] = append(named[key], p)
-		}
+	unknown := row.Others(exceptionColumns)
+	if len(unknown) == 0 {
+		return nil
 	}
-	for _, e := range exceptions {
-		concerned := people
-		if side, number, sided := strings.Cut(e.Person, ":"); sided {
-			concerned = named[side+":"+canonicalNumber(number)]
-		} else if e.Person != "" {
-			ours, theirs := named["dfo:"+canonicalNumber(e.Person)], named["legacy:"+canonicalNumber(e.Person)]
-			if concerned = slices.Concat(ours, theirs); len(ours) > 0 && len(theirs) > 0 && !slices.Contains(theirs, ours[0]) {
-				return nil, fmt.Errorf("accepted differences, line %d: %s is one person in DFØ and another in the legacy import; write dfo:%[2]s or legacy:%[2]s", e.Line, e.Person)
-			}
-		}
-		if !day.Within(0, e.Expires) {
-			stale = append(stale, StaleException{e, "it expired on " + e.Expires.String()})
-		} else if !e.apply(concerned) {
-			stale = append(stale, StaleException{e, "it matches no difference"})
-		}
-	}
-	return stale, nil
+	return fmt.Errorf("the table has no column expires, and these that are unknown: %s. "+
+		"Rename the one with the dates, or add an empty column expires", intermediate.Scrub(strings.Join(unknown, ", ")))
 }
 
-func (e Exception) apply(people []*Person) (matched bool) {
-	for _, person := range people {
-		for i := range person.Differences {
-			if d := &person.Differences[i]; (e.Reason == "" || e.Reason == d.Code) && (d.Verdict != Expected || d.Accepted != "") {
-				d.Verdict, d.Accepted, matched = Expected, e.Why, true
-			}
+func readException(row table.Row) (Exception, error) {
+	e := Exception{Line: row.Line, Why: intermediate.Scrub(row.Cell("why"))}
+	var err error
+	if text := row.Cell("person"); text != "" {
+		if e.Person, err = ParsePerson(text); err != nil {
+			return e, fmt.Errorf("person: %w", err)
 		}
 	}
-	return matched
+	if text := row.Cell("reason"); text != "" {
+		if e.Reason, err = ParseReason(text); err != nil {
+			return e, fmt.Errorf("reason: %q %w", intermediate.Scrub(text), err)
+		}
+	}
+	if text := row.Cell("expires"); text != "" {
+		if e.Expires, err = calendar.ParseTyped(text); err != nil {
+			return e, fmt.Errorf("expires: %q is %w", intermediate.Scrub(text), err)
+		}
+	}
+	switch {
+	case e.Person == "" && e.Reason == "":
+		return e, errors.New("give a person, a reason or both")
+	case e.Why == "":
+		return e, errors.New("why: is empty; say why the difference is accepted")
+	}
+	return e, nil
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -24,6 +23,17 @@ type KeptFault struct {
 	Units    []intermediate.Stedkode `json:"units"`
 }
 
+// Who is the same from run to run. The legacy number goes first, since it stays when a missing person turns up in DFØ.
+func (f KeptFault) Who() string {
+	if f.LegacyID != "" {
+		return legacyKey + f.LegacyID
+	}
+	return dfoKey + f.ID.String()
+}
+
+// Who is that of the person's kept faults.
+func (p *Person) Who() string { return KeptFault{ID: p.ID, LegacyID: string(p.LegacyID)}.Who() }
+
 // Trend sets a run against the earlier ones with the same legacy side and unit.
 type Trend struct {
 	// Runs end with this one.
@@ -37,12 +47,17 @@ func (r *Report) Faults() []KeptFault {
 	return r.keep(func(d Difference) bool { return d.Verdict == Fault })
 }
 
-func (r *Report) keep(wanted func(Difference) bool) (faults []KeptFault) {
-	for _, p := range r.People {
-		for i, d := range p.Differences {
-			if wanted(d) && (i == 0 || d.Code != p.Differences[i-1].Code) {
-				units, _ := p.stedkoder()
-				faults = append(faults, KeptFault{p.ID, p.LegacyNumber(), d.Code, slices.Compact(append(units, p.Stedkode))})
+// Blockers is Faults for all that stands in the way of the switch.
+func (r *Report) Blockers() []KeptFault { return r.keep(Difference.Blocks) }
+
+func (r *Report) keep(isWanted func(Difference) bool) []KeptFault {
+	var faults []KeptFault
+	for _, person := range r.People {
+		lastCode := ""
+		for _, d := range person.Differences {
+			if isWanted(d) && d.Code != lastCode {
+				faults = append(faults, KeptFault{ID: person.ID, LegacyID: string(person.LegacyID), Reason: d.Code, Units: person.Units})
+				lastCode = d.Code
 			}
 		}
 	}
@@ -51,19 +66,21 @@ func (r *Report) keep(wanted func(Difference) bool) (faults []KeptFault) {
 
 // AddTrend takes the earlier runs, oldest first, and the faults of the last of them.
 func (r *Report) AddTrend(now time.Time, earlier []Run, lastFaults []KeptFault) {
-	r.Summary.Trend = &Trend{Runs: append(earlier, Run{now, r.Summary.Date, r.Summary.Tally})}
-	if len(earlier) > 0 {
-		faults := r.Faults()
-		r.Summary.Trend.New, r.Summary.Trend.Fixed = except(faults, lastFaults), except(lastFaults, append(faults, r.keep(Difference.isUnjudged)...))
+	thisRun := Run{At: now, Date: r.Summary.Date, Tally: r.Summary.Tally}
+	trend := &Trend{Runs: append(earlier, thisRun)}
+	r.Summary.Trend = trend
+	if len(earlier) == 0 {
+		return
 	}
+	faults := r.Faults()
+	trend.New = except(faults, lastFaults)
+	trend.Fixed = except(lastFaults, slices.Concat(faults, r.keep(Difference.isUnjudged)))
 }
 
 func except(faults, others []KeptFault) []KeptFault {
-	// The legacy number goes first, since it stays when a missing person turns up in DFØ.
-	key := func(f KeptFault) string { return cmp.Or(f.LegacyID, "dfo:"+f.ID.String()) + " " + f.Reason }
-	known := map[string]bool{}
+	isOther := map[[2]string]bool{}
 	for _, fault := range others {
-		known[key(fault)] = true
+		isOther[[2]string{fault.Who(), fault.Reason}] = true
 	}
-	return slices.DeleteFunc(slices.Clone(faults), func(f KeptFault) bool { return known[key(f)] })
+	return slices.DeleteFunc(slices.Clone(faults), func(f KeptFault) bool { return isOther[[2]string{f.Who(), f.Reason}] })
 }

@@ -59,6 +59,22 @@ func (a Actor) requireForEveryone(role Role) error {
 	return nil
 }
 
+// requireUnits returns the stedkode prefixes that were asked for or, if none were, the actor's own.
+func (a Actor) requireUnits(role Role, wanted []string) ([]string, error) {
+	if err := a.require(role); err != nil {
+		return nil, err
+	}
+	if len(wanted) == 0 {
+		return a.Units, nil
+	}
+	for _, prefix := range wanted {
+		if len(a.Units) > 0 && !intermediate.Stedkode(prefix).Under(a.Units...) {
+			return nil, forbidden("your role is not for unit %s", prefix)
+		}
+	}
+	return wanted, nil
+}
+
 // within limits a filter to the actor's people.
 func (a Actor) within(who Who) Who {
 	who.EverIn = a.Units

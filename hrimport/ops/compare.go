@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,41 +37,69 @@ type LegacySide struct {
 	Taken time.Time
 }
 
-// CompareRequest describes a comparison. A dry run is left out of the trend.
+// CompareRequest describes a comparison. A dry run is not kept.
 type CompareRequest struct {
 	Intent
 	Legacy LegacySide
-	// IDMap and Accepted are the paths of tables, or empty.
-	IDMap, Accepted string
-	SameNumbers     bool
-	Unit            string
+	// IDMap and Accepted are the paths of tables.
+	IDMap       string
+	Accepted    []string
+	SameNumbers bool
+	Units       []string
+	// ByFaculty asks for a report for each faculty too.
+	ByFaculty bool
 	// Day is today if it is zero.
 	Day     calendar.Date
 	ShowIDs bool
 }
 
-// Compare sets the stored records against the legacy import's, and keeps the result for the trend.
-func (s *Service) Compare(ctx context.Context, actor Actor, request CompareRequest) (*compare.Report, error) {
+// Comparison is the reports of one run.
+type Comparison struct {
+	Whole     *compare.Report
+	Faculties []*compare.Report
+}
+
+// Reports returns them all, the whole first.
+func (c Comparison) Reports() []*compare.Report {
+	return append([]*compare.Report{c.Whole}, c.Faculties...)
+}
+
+// Compare sets the stored records against the legacy import's, and keeps the result.
+func (s *Service) Compare(ctx context.Context, actor Actor, request CompareRequest) (Comparison, error) {
 	if err := actor.requireForEveryone(Operator); err != nil {
-		return nil, err
+		return Comparison{}, err
 	}
-	var err error
-	if request.Day, err = s.dayOrToday(ctx, request.Day); err != nil {
-		return nil, err
-	}
-	report, err := runComparison(ctx, request, s.Cerebrum, s.readOurSide)
+	now, err := s.Store.Now(ctx)
 	if err != nil {
-		return nil, err
+		return Comparison{}, err
 	}
-	return report, s.keepComparison(ctx, actor, request.Intent, report)
+	request.Day = cmp.Or(request.Day, calendar.Of(now))
+	result, err := runComparison(ctx, request, s.Cerebrum, s.readOurSide)
+	if err != nil {
+		return Comparison{}, err
+	}
+
+	// It is kept without the stored acceptances, so that a later one, or a withdrawal, counts at once. A run for
+	// another day says nothing of how things stand.
+	var encoded []byte
+	if !request.DryRun && request.Day == calendar.Of(now) {
+		if encoded, err = result.Encode(); err != nil {
+			return Comparison{}, err
+		}
+	}
+	if err := s.applyAcceptances(ctx, result); err != nil {
+		return Comparison{}, err
+	}
+	comparison := reportsOf(result, request.ByFaculty)
+	return comparison, s.keepComparison(ctx, actor, request.Intent, finishedRun{comparison, now, encoded})
 }
 
 // CompareFile is Compare with our side in a file of records. It needs no installation, and so no actor.
 func CompareFile(
 	ctx context.Context, request CompareRequest, records string, settings cerebrum.Config,
-) (*compare.Report, error) {
+) (Comparison, error) {
 	request.Day = cmp.Or(request.Day, calendar.Of(time.Now()))
-	return runComparison(ctx, request, settings, func(_ context.Context, in *compare.Input) error {
+	result, err := runComparison(ctx, request, settings, func(_ context.Context, in *compare.Input) error {
 		in.OursFromFile = true
 		return readFile(records, func(r io.Reader) error {
 			read, err := legacy.ReadRecords(records, r)
@@ -80,13 +109,33 @@ func CompareFile(
 			return err
 		})
 	})
+	if err != nil {
+		return Comparison{}, err
+	}
+	return reportsOf(result, request.ByFaculty), nil
+}
+
+func reportsOf(result *compare.Result, byFaculty bool) Comparison {
+	comparison := Comparison{Whole: result.Report(nil)}
+	for _, faculty := range comparison.Whole.Summary.Faculties {
+		isTheWhole := faculty.Key == comparison.Whole.Summary.Unit
+		if byFaculty && faculty.Key != "" && !isTheWhole {
+			comparison.Faculties = append(comparison.Faculties, result.Report([]string{faculty.Key}))
+		}
+	}
+	return comparison
 }
 
 func runComparison(
 	ctx context.Context, request CompareRequest, settings cerebrum.Config,
 	readOurs func(context.Context, *compare.Input) error,
-) (*compare.Report, error) {
-	in := compare.Input{Day: request.Day, Unit: request.Unit, SameNumbers: request.SameNumbers, ShowIDs: request.ShowIDs}
+) (*compare.Result, error) {
+	in := compare.Input{
+		Day:         request.Day,
+		Units:       slices.Compact(slices.Sorted(slices.Values(request.Units))),
+		SameNumbers: request.SameNumbers,
+		ShowIDs:     request.ShowIDs,
+	}
 	if err := readTables(request, &in); err != nil {
 		return nil, invalid("%v", err)
 	}
@@ -109,14 +158,19 @@ func runComparison(
 }
 
 func readTables(request CompareRequest, in *compare.Input) error {
-	var mapErr, acceptedErr error
+	var mistakes error
 	if request.IDMap != "" {
-		in.IDMap, mapErr = compare.ReadIDMap(request.IDMap)
+		in.IDMap, mistakes = compare.ReadIDMap(request.IDMap)
 	}
-	if request.Accepted != "" {
-		in.Exceptions, acceptedErr = compare.ReadExceptions(request.Accepted)
+	for _, path := range request.Accepted {
+		if path == "" {
+			continue
+		}
+		exceptions, err := compare.ReadExceptions(path)
+		in.Exceptions = append(in.Exceptions, exceptions...)
+		mistakes = errors.Join(mistakes, err)
 	}
-	return errors.Join(mapErr, acceptedErr)
+	return mistakes
 }
 
 func (l LegacySide) read(ctx context.Context, settings cerebrum.Config, day calendar.Date) (*legacy.Snapshot, error) {

@@ -16,33 +16,48 @@ import (
 // trendLength is how many runs a report shows.
 const trendLength = 30
 
-// keepComparison sets a report against the earlier ones with the same legacy side and unit, and stores it.
-func (s *Service) keepComparison(ctx context.Context, actor Actor, intent Intent, report *compare.Report) error {
-	kept := store.Comparison{Legacy: string(report.Summary.Legacy), Unit: report.Summary.Unit}
-	var err error
-	if kept.RanAt, err = s.Store.Now(ctx); err != nil {
-		return err
-	}
-	earlier, lastFaults, err := s.earlierRuns(ctx, kept)
-	if err != nil {
-		return err
-	}
-	report.AddTrend(kept.RanAt, earlier, lastFaults)
+// finishedRun is a comparison that is to be kept.
+type finishedRun struct {
+	Comparison
+	at time.Time
+	// encoded is nil if only the trend is to have it.
+	encoded []byte
+}
 
-	if kept.Run, err = json.Marshal(report.Summary.Trend.Runs[len(earlier)]); err != nil {
-		return err
+// keepComparison sets each report against the earlier ones with the same legacy side and unit, and stores them.
+func (s *Service) keepComparison(ctx context.Context, actor Actor, intent Intent, run finishedRun) error {
+	var rows []store.Comparison
+	for _, report := range run.Reports() {
+		row := store.Comparison{RanAt: run.at, Legacy: string(report.Summary.Legacy), Unit: report.Summary.Unit}
+		earlier, lastFaults, err := s.earlierRuns(ctx, row)
+		if err != nil {
+			return err
+		}
+		report.AddTrend(run.at, earlier, lastFaults)
+		if row.Run, err = json.Marshal(report.Summary.Trend.Runs[len(earlier)]); err != nil {
+			return err
+		}
+		if row.Faults, err = json.Marshal(report.Faults()); err != nil {
+			return err
+		}
+		rows = append(rows, row)
 	}
-	if kept.Faults, err = json.Marshal(report.Faults()); err != nil {
-		return err
-	}
-	c := change{Intent: intent, action: "compare", detail: kept.Legacy + ", " + unitName(kept.Unit)}
-	return s.commit(ctx, actor, c, func(tx store.Tx) error { return tx.SaveComparison(ctx, kept) })
+	rows[0].Result = run.encoded
+
+	c := change{Intent: intent, action: "compare", detail: rows[0].Legacy + ", " + unitName(rows[0].Unit)}
+	return s.commit(ctx, actor, c, func(tx store.Tx) error {
+		for _, row := range rows {
+			if err := tx.SaveComparison(ctx, row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // earlierRuns returns the runs that are like one, oldest first, and the faults of the last of them.
 func (s *Service) earlierRuns(ctx context.Context, like store.Comparison) ([]compare.Run, []compare.KeptFault, error) {
-	filter := store.ComparisonFilter{Legacy: []string{like.Legacy}, Units: []string{like.Unit}, Limit: trendLength - 1}
-	stored, err := s.Store.Comparisons(ctx, filter)
+	stored, err := s.Store.Comparisons(ctx, like.Legacy, like.Unit, trendLength-1)
 	if err != nil || len(stored) == 0 {
 		return nil, nil, err
 	}
@@ -58,32 +73,87 @@ func (s *Service) earlierRuns(ctx context.Context, like store.Comparison) ([]com
 	return runs, faults, err
 }
 
-// LastComparison is the faults that the newest comparison with the legacy import found in a unit.
+// keptResult is a comparison that is stored whole, without the stored acceptances.
+type keptResult struct {
+	*compare.Result
+	ranAt time.Time
+}
+
+// keptResults returns the newest first.
+func (s *Service) keptResults(ctx context.Context, filter store.ComparisonFilter) ([]keptResult, error) {
+	filter.OnlyWhole = true
+	stored, err := s.Store.FindComparisons(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	var kept []keptResult
+	for _, comparison := range stored {
+		result, err := compare.DecodeResult(comparison.Result)
+		if err != nil {
+			return nil, err
+		}
+		kept = append(kept, keptResult{Result: result, ranAt: comparison.RanAt})
+	}
+	return kept, nil
+}
+
+// LastComparison is what the newest comparison with the legacy import says of a unit, with today's acceptances.
 type LastComparison struct {
 	Unit string `json:"unit"`
 	// RanAt is nil if no comparison has covered all of the unit.
-	RanAt  *time.Time          `json:"ran_at"`
+	RanAt  *time.Time `json:"ran_at"`
+	Ready  bool       `json:"ready"`
+	Answer string     `json:"answer"`
+	// Faults are all the differences that stand in the way.
 	Faults []compare.KeptFault `json:"faults"`
 }
 
 // lastComparison takes the unit "" for the whole institution.
 func (s *Service) lastComparison(ctx context.Context, unit string) (LastComparison, error) {
-	filter := store.ComparisonFilter{Legacy: []string{string(legacy.Dump), string(legacy.CerebrumSAP)}, Limit: 1}
-	for length := range len(unit) + 1 {
-		filter.Units = append(filter.Units, unit[:length])
+	filter := store.ComparisonFilter{
+		Legacy:   []string{string(legacy.Dump), string(legacy.CerebrumSAP)},
+		Covering: []string{unit},
+		Limit:    1,
 	}
+	found, err := s.keptResults(ctx, filter)
+	if err != nil {
+		return LastComparison{}, err
+	}
+	if len(found) == 0 {
+		return s.lastFaults(ctx, filter, unit)
+	}
+	kept := found[0]
+	if err := s.applyAcceptances(ctx, kept.Result); err != nil {
+		return LastComparison{}, err
+	}
+	var units []string
+	if unit != "" {
+		units = []string{unit}
+	}
+	report := kept.Report(units)
+	return LastComparison{
+		Unit:   unit,
+		RanAt:  &kept.ranAt,
+		Ready:  report.Summary.Ready,
+		Answer: report.Summary.Answer,
+		Faults: report.Blockers(),
+	}, nil
+}
+
+// lastFaults is lastComparison for a run of which only the trend's share is kept. That is never ready.
+func (s *Service) lastFaults(ctx context.Context, filter store.ComparisonFilter, unit string) (LastComparison, error) {
 	last := LastComparison{Unit: unit}
-	stored, err := s.Store.Comparisons(ctx, filter)
-	if err != nil || len(stored) == 0 {
+	found, err := s.Store.FindComparisons(ctx, filter)
+	if err != nil || len(found) == 0 {
 		return last, err
 	}
-	last.RanAt = &stored[0].RanAt
-	if err := json.Unmarshal(stored[0].Faults, &last.Faults); err != nil {
-		return last, err
-	}
+	stored := found[0]
+	last.RanAt = &stored.RanAt
+	last.Answer = "Only its faults are kept, since it is old or was for another day: compare again."
+	err = json.Unmarshal(stored.Faults, &last.Faults)
 	isInUnit := func(stedkode intermediate.Stedkode) bool { return stedkode.Under(unit) }
 	last.Faults = slices.DeleteFunc(last.Faults, func(fault compare.KeptFault) bool {
 		return unit != "" && !slices.ContainsFunc(fault.Units, isInUnit)
 	})
-	return last, nil
+	return last, err
 }

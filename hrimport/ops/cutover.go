@@ -232,8 +232,8 @@ func (s *Service) StepNotices(ctx context.Context, actor Actor, step cerebrum.St
 		if err != nil {
 			return nil, err
 		}
-		if len(last.Faults) > 0 {
-			text := fmt.Sprintf("The last comparison found faults in %s. The plan lists them.", unitName(prefix))
+		if last.RanAt != nil && !last.Ready {
+			text := fmt.Sprintf("The last comparison found that %s is not ready. The plan says why.", unitName(prefix))
 			notices = append(notices, Notice{Text: text, Action: hrimport.PlanUnits.On(prefix)})
 		}
 	}

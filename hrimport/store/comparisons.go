@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/lib/pq"
@@ -10,29 +11,63 @@ import (
 // Comparison is what is kept of one run of a comparison.
 type Comparison struct {
 	RanAt time.Time `db:"ran_at"`
-	// Legacy is the kind of the other side, and Unit the stedkode prefix that was compared.
+	// Legacy is the kind of the other side. Unit is the stedkode prefixes that were compared, with commas between.
 	Legacy, Unit string
 	// Run and Faults are JSON.
 	Run, Faults []byte
+	// Result is nil unless the run is kept whole.
+	Result []byte
 }
 
-// SaveComparison stores a run.
-func (q queries) SaveComparison(ctx context.Context, c Comparison) error {
-	return q.exec(ctx, "save a comparison", `
-		INSERT INTO comparisons (ran_at, legacy, unit, run, faults) VALUES ($1, $2, $3, $4, $5)`,
-		c.RanAt, c.Legacy, c.Unit, string(c.Run), string(c.Faults))
+// SaveComparison stores a run. If it is kept whole, the earlier ones that it covers no longer are.
+func (t Tx) SaveComparison(ctx context.Context, c Comparison) error {
+	if c.Result != nil {
+		err := t.exec(ctx, "replace a comparison", `
+			UPDATE comparisons SET result = NULL
+			WHERE result IS NOT NULL AND legacy = $1 AND `+covers("$2::text", "unit"), c.Legacy, c.Unit)
+		if err != nil {
+			return err
+		}
+	}
+	return t.exec(ctx, "save a comparison", `
+		INSERT INTO comparisons (ran_at, legacy, unit, run, faults, result)
+		VALUES ($1, $2, $3, $4, $5, nullif($6::bytea, ''))`,
+		c.RanAt, c.Legacy, c.Unit, string(c.Run), string(c.Faults), c.Result)
 }
 
-// ComparisonFilter selects the runs with one of some kinds of other side, and one of some units.
+// covers is the condition that each prefix in one list lies under some prefix in another.
+func covers(outer, inner string) string {
+	return `NOT EXISTS (SELECT FROM regexp_split_to_table(` + inner + `, ',') AS prefix
+		WHERE NOT prefix ^@ ANY (regexp_split_to_array(` + outer + `, ',')))`
+}
+
+// ComparisonFilter selects runs. A zero field selects all.
 type ComparisonFilter struct {
-	Legacy, Units []string
-	Limit         int
+	// Legacy are kinds of other side.
+	Legacy []string
+	// Covering are stedkode prefixes that must all have been compared. The prefix "" is everyone.
+	Covering  []string
+	OnlyWhole bool
+	Limit     int
 }
 
-// Comparisons returns the matching runs, newest first. Only the first has its faults.
-func (q queries) Comparisons(ctx context.Context, filter ComparisonFilter) ([]Comparison, error) {
+// FindComparisons returns the newest first.
+func (q queries) FindComparisons(ctx context.Context, filter ComparisonFilter) ([]Comparison, error) {
+	var c conditions
+	c.add(len(filter.Legacy) > 0, "legacy = ANY (?)", pq.Array(filter.Legacy))
+	c.add(len(filter.Covering) > 0, covers("unit", "?::text"), strings.Join(filter.Covering, ","))
+	if filter.OnlyWhole {
+		c.clauses = append(c.clauses, "result IS NOT NULL")
+	}
+	return list[Comparison](ctx, q, "find comparisons",
+		`SELECT ran_at, legacy, unit, faults, result FROM comparisons`+c.where()+` ORDER BY id DESC`+limitClause(filter.Limit),
+		c.parameters...)
+}
+
+// Comparisons returns the newest runs with a kind of other side and a unit, newest first, and without their
+// results. Only the first has its faults.
+func (q queries) Comparisons(ctx context.Context, legacy, unit string, limit int) ([]Comparison, error) {
 	return list[Comparison](ctx, q, "read comparisons", `
 		SELECT ran_at, legacy, unit, run, CASE WHEN row_number() OVER (ORDER BY id DESC) = 1 THEN faults END AS faults
-		FROM comparisons WHERE legacy = ANY ($1) AND unit = ANY ($2) ORDER BY id DESC`+limitClause(filter.Limit),
-		pq.Array(filter.Legacy), pq.Array(filter.Units))
+		FROM comparisons WHERE legacy = $1 AND unit = $2 ORDER BY id DESC`+limitClause(limit), legacy, unit)
 }

@@ -9,6 +9,9 @@ type Retention struct {
 	PeopleDays  int `yaml:"people_days"`
 }
 
+// comparedDays is how long a whole comparison is kept, and an acceptance after it has expired. Both hold names.
+const comparedDays = 30
+
 // Each of the pruning statements deletes at most $2 rows from before the time $1.
 const (
 	pruneJournal = `
@@ -23,6 +26,11 @@ const (
 			LIMIT $2)`
 	pruneComparisons = `
 		DELETE FROM comparisons WHERE id IN (SELECT id FROM comparisons WHERE ran_at < $1 LIMIT $2)`
+	pruneResults = `
+		UPDATE comparisons SET result = NULL
+		WHERE id IN (SELECT id FROM comparisons WHERE result IS NOT NULL AND ran_at < $1 LIMIT $2)`
+	pruneAcceptances = `
+		DELETE FROM acceptances WHERE ctid IN (SELECT ctid FROM acceptances WHERE expires < $1::timestamptz LIMIT $2)`
 	pruneAudit = `DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < $1 LIMIT $2)`
 
 	// A sync fetches everyone whom DFØ lists, so an old fetch means that DFØ has forgotten the person too.
@@ -45,6 +53,7 @@ const deleteGone = `,
 	history AS (DELETE FROM versions WHERE person IN (SELECT id FROM gone)),
 	closed AS (DELETE FROM cases WHERE person IN (SELECT id FROM gone)),
 	unqueued AS (DELETE FROM cerebrum_queue WHERE person IN (SELECT id FROM gone)),
+	accepted AS (DELETE FROM acceptances WHERE employee IN (SELECT id FROM gone)),
 	counted AS (DELETE FROM passed_losses WHERE person IN (SELECT id FROM gone))
 	DELETE FROM fetches WHERE id IN (SELECT id FROM gone)`
 
@@ -58,6 +67,8 @@ func (s *Store) Prune(ctx context.Context, keep Retention) (int, error) {
 		{"the journal", pruneJournal, keep.JournalDays},
 		{"versions", pruneVersions, keep.VersionDays},
 		{"comparisons", pruneComparisons, keep.VersionDays},
+		{"whole comparisons", pruneResults, comparedDays},
+		{"acceptances", pruneAcceptances, comparedDays},
 		{"the audit log", pruneAudit, keep.VersionDays},
 		{"people", prunePeople, keep.PeopleDays},
 	}

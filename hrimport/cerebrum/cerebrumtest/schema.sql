@@ -91,6 +91,10 @@ CREATE TABLE entity_contact_info (
     contact_alias varchar(255), description varchar(512), last_modified timestamp DEFAULT now(),
     PRIMARY KEY (entity_id, source_system, contact_type, contact_pref)
 );
+CREATE TABLE entity_address (
+    entity_id numeric(12) REFERENCES entity_info, source_system numeric(6) REFERENCES authoritative_system_code,
+    address_type numeric(6), address_text varchar(256), PRIMARY KEY (entity_id, source_system, address_type)
+);
 CREATE TABLE ou_info (
     entity_type numeric(6) NOT NULL, ou_id numeric(12) PRIMARY KEY,
     FOREIGN KEY (entity_type, ou_id) REFERENCES entity_info (entity_type, entity_id)
@@ -99,6 +103,13 @@ CREATE TABLE stedkode (
     ou_id numeric(12) PRIMARY KEY REFERENCES ou_info, landkode numeric(3) NOT NULL, institusjon numeric(5) NOT NULL,
     fakultet numeric(2) NOT NULL, institutt numeric(2) NOT NULL, avdeling numeric(2) NOT NULL,
     UNIQUE (institusjon, fakultet, institutt, avdeling)
+);
+-- An optional module.
+CREATE TABLE person_employment (
+    person_id numeric(12) REFERENCES person_info, ou_id numeric(12) REFERENCES ou_info, description varchar(128),
+    source_system numeric(6) REFERENCES authoritative_system_code, employment_code varchar(16),
+    main_employment char(1) NOT NULL DEFAULT 'T' CHECK (main_employment IN ('T', 'F')), percentage numeric(5, 2) NOT NULL,
+    start_date date NOT NULL, end_date date NOT NULL, PRIMARY KEY (person_id, ou_id, description, source_system)
 );
 CREATE TABLE person_affiliation (
     person_id numeric(12) REFERENCES person_info, ou_id numeric(12) REFERENCES ou_info, affiliation numeric(6) REFERENCES person_affiliation_code,

@@ -81,8 +81,8 @@ type Affiliation struct {
 	Source, Status string
 	Precedence     int
 	Live           bool
-	// Confirmed is the last day on which its source wrote it.
-	Confirmed calendar.Date
+	// Created is the first day on which its source wrote it, and Confirmed the last.
+	Created, Confirmed calendar.Date
 	// Ended is the day on which it was ended, or none.
 	Ended calendar.Date
 }

@@ -124,12 +124,12 @@ func (t *Tx) readAffiliations(ctx context.Context, found people) error {
 		Person, Unit                     int64
 		Kind, Source, Status, Precedence int
 		Live                             bool
-		Confirmed, Ended                 calendar.Date
+		Created, Confirmed, Ended        calendar.Date
 	}
 	rows, err := postgres.Select[row](ctx, t.tx, `
 		SELECT person_id AS person, ou_id AS unit, affiliation AS kind, source_system AS source,
 		       coalesce(status, 0) AS status, precedence, `+isLive+` AS live,
-		       last_date AS confirmed, CASE WHEN NOT `+isLive+` THEN deleted_date END AS ended
+		       create_date AS created, last_date AS confirmed, CASE WHEN NOT `+isLive+` THEN deleted_date END AS ended
 		FROM person_affiliation_source WHERE person_id = ANY ($1) ORDER BY precedence`, found.ids())
 	for _, row := range rows {
 		_, status, _ := strings.Cut(t.name(statuses, row.Status), "/")
@@ -139,6 +139,7 @@ func (t *Tx) readAffiliations(ctx context.Context, found people) error {
 			Status:     status,
 			Precedence: row.Precedence,
 			Live:       row.Live,
+			Created:    row.Created,
 			Confirmed:  row.Confirmed,
 			Ended:      row.Ended,
 		})

@@ -74,6 +74,35 @@ func (t *Tx) PersonsOf(ctx context.Context, source, idType string) ([]int64, err
 	return ids, nil
 }
 
+// SideTable is a table of values from a source that only some sites have, or let us read.
+type SideTable struct{ Name, personColumn string }
+
+// The side tables.
+var (
+	Addresses   = SideTable{"entity_address", "entity_id"}
+	Employments = SideTable{"person_employment", "person_id"}
+)
+
+// PersonsIn returns, in order, those who have a row from a source in a table. If there is no such table, that is
+// nobody. If we may not read it, it is not known.
+func (t *Tx) PersonsIn(ctx context.Context, table SideTable, source string) (ids []int64, isKnown bool, err error) {
+	var mayRead *bool
+	err = t.tx.GetContext(ctx, &mayRead, `SELECT has_table_privilege(to_regclass($1), 'SELECT')`, table.Name)
+	if err != nil {
+		return nil, false, fmt.Errorf("look for %s: %w", table.Name, err)
+	}
+	if mayRead == nil || !*mayRead {
+		return nil, mayRead == nil, nil
+	}
+	ids, err = postgres.Select[int64](ctx, t.tx,
+		`SELECT DISTINCT `+table.personColumn+` FROM `+table.Name+` WHERE source_system = $1 ORDER BY 1`,
+		t.code(sources, source))
+	if err != nil {
+		return nil, false, fmt.Errorf("read %s: %w", table.Name, err)
+	}
+	return ids, true, nil
+}
+
 // LiveAt returns the persons who have a live affiliation from a source at any of the units.
 func (t *Tx) LiveAt(ctx context.Context, source string, units []int64) ([]int64, error) {
 	ids, err := postgres.Select[int64](ctx, t.tx, `

@@ -41,40 +41,66 @@ func (p *Person) readEmployments(e element) (employed bool) {
 		switch entry[0].name {
 		case "Hovedstilling", "Bistilling":
 			job, ok := readEmployment(entry)
-			if ok && job.InForce(p.Date) {
-				employed = true
-				if job.percentage > titled.percentage || (job.percentage >= 0 && job.percentage == titled.percentage && job.Main && !titled.Main) {
-					titled = job
-				}
-			}
-			if ok && job.Status != "" {
-				p.addAffiliation(job.Affiliation, job.code)
-			}
-		case "Roller":
-			role, ok := readPeriod(entry, "Stedkode")
-			if ok = ok && entry.count("IKKE-ANGIT") == 0; !ok {
+			if !ok {
 				continue
 			}
-			employed = employed || entry.text("Navn") == "POLS-ANSAT"
-			role.Role = intermediate.Role{Type: intermediate.Associated, Status: guestStatuses[entry.text("Navn")]}
-			if entry.text("Navn") == "BILAGSLØNN" {
-				role.Role = intermediate.Role{Type: intermediate.Employed, Status: CasualPay}
+			job.Active = job.InForce(p.Date)
+			employed = employed || job.Active
+			if job.Active && job.isLargerThan(titled) {
+				titled = job
 			}
+			if job.Status != "" {
+				p.AddAffiliation(job.Affiliation, Origin{JobCode: job.code})
+			}
+		case "Roller":
+			role, ok := readRole(entry)
+			if !ok {
+				continue
+			}
+			role.Active = role.InForce(p.Date)
+			employed = employed || entry.text("Navn") == "POLS-ANSAT"
 			if role.Status != "" {
-				p.addAffiliation(role, 0)
+				p.AddAffiliation(role, Origin{})
 			}
 		}
 	}
+	p.letSecondJobsWin()
 	if titled.element != nil {
 		p.skipIf(!p.readTitles("WORKTITLE", titled.element), "the largest employment has no title")
 	}
 	return employed
 }
 
-func (p *Person) addAffiliation(a intermediate.Affiliation, code int) {
-	a.Active = a.InForce(p.Date)
-	p.Active = p.Active || a.Active
-	p.Affiliations, p.JobCodes = append(p.Affiliations, a), append(p.JobCodes, code)
+// isLargerThan lets a main job win a tie.
+func (job employment) isLargerThan(other employment) bool {
+	if job.percentage == other.percentage {
+		return job.percentage >= 0 && job.Main && !other.Main
+	}
+	return job.percentage > other.percentage
+}
+
+// letSecondJobsWin gives a main job the status of a second job at the same unit. Cerebrum has one status at a
+// unit, and that is the one which the import stored.
+func (p *Person) letSecondJobsWin() {
+	for i, main := range p.Affiliations {
+		second := slices.IndexFunc(p.Affiliations, func(a intermediate.Affiliation) bool {
+			return a.Active && !a.Main && a.Type == main.Type && a.Stedkode == main.Stedkode && a.Status != CasualPay
+		})
+		if main.Main && main.Active && second >= 0 {
+			p.Affiliations[i].Status = p.Affiliations[second].Status
+			p.Origins[i] = p.Origins[second]
+		}
+	}
+}
+
+// readRole gives a role that the import did not know no status.
+func readRole(e element) (role intermediate.Affiliation, ok bool) {
+	role, ok = readPeriod(e, "Stedkode")
+	role.Role = intermediate.Role{Type: intermediate.Associated, Status: guestStatuses[e.text("Navn")]}
+	if e.text("Navn") == "BILAGSLØNN" {
+		role.Role = intermediate.Role{Type: intermediate.Employed, Status: CasualPay}
+	}
+	return role, ok && e.count("IKKE-ANGIT") == 0
 }
 
 func readPeriod(e element, unitField string) (a intermediate.Affiliation, ok bool) {
@@ -86,7 +112,8 @@ func readPeriod(e element, unitField string) (a intermediate.Affiliation, ok boo
 		unit = unit[:4] + "0" + unit[4:]
 	}
 	a.Stedkode = intermediate.Stedkode(unit)
-	return a.During(start, end.AsEnd(), Window), startOK && endOK && len(unit) == 6 && strings.Trim(unit, "0123456789") == ""
+	isStedkode := len(unit) == 6 && strings.Trim(unit, "0123456789") == ""
+	return a.During(start, end.AsEnd(), Window), startOK && endOK && isStedkode
 }
 
 func readEmployment(e element) (job employment, ok bool) {

@@ -2,6 +2,8 @@
 package legacy
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"dfoimport/intermediate"
@@ -25,6 +27,21 @@ func (k Kind) IsDFO() bool { return k == CerebrumDFO || k == Records }
 // Window is the grace of the import that read the XML dump.
 var Window = intermediate.Grace{Start: 14, End: 3}
 
+// LongestGrace is the most that any of the legacy imports gave, at either end.
+var LongestGrace = intermediate.Grace{Start: 180, End: 3}
+
+// Reservations says whether a snapshot knows who is reserved.
+type Reservations int
+
+// The zero value is that it does.
+const (
+	ReservationsKnown Reservations = iota
+	// ReservationsNotKept is for a site that says that it has no such group.
+	ReservationsNotKept
+	// ReservationsUnknown is for a site where the group that is named does not exist.
+	ReservationsUnknown
+)
+
 // Snapshot is everyone on the legacy side, on one day.
 type Snapshot struct {
 	Kind   Kind
@@ -32,11 +49,12 @@ type Snapshot struct {
 	Grace  intermediate.Grace
 	People []*Person
 	// Units is empty if the snapshot does not say which units it has.
-	Units map[intermediate.Stedkode]bool
-	// NoReservations and NoLeaders mark what the site does not keep, and so cannot be compared.
-	NoReservations, NoLeaders bool
-	// Warning says what else the reader of the report must know.
-	Warning string
+	Units        map[intermediate.Stedkode]bool
+	Reservations Reservations
+	// NoLeaders marks a site that has no leader groups.
+	NoLeaders bool
+	// Obstacles are why a comparison with the snapshot cannot be ready, and Notes what else its reader must know.
+	Obstacles, Notes []string
 }
 
 // Person is someone as the legacy side has them.
@@ -47,16 +65,45 @@ type Person struct {
 	intermediate.Record
 	// Skipped says why the legacy import skips this person.
 	Skipped string
-	// JobCodes holds the state job code behind each affiliation, or is nil.
-	JobCodes []int
-	Dropped  []Dropped
+	// Origins has one for each affiliation, or is nil.
+	Origins []Origin
+	Dropped []Dropped
+}
+
+// Origin is what is known of where an affiliation comes from.
+type Origin struct {
+	// JobCode is the state's code for the job. Only a dump has it.
+	JobCode int
+	// Added is the day on which the import first wrote it. Only a database has it.
+	Added calendar.Date
+}
+
+// OriginOf takes one of the person's affiliations.
+func (p *Person) OriginOf(a intermediate.Affiliation) Origin {
+	if p.Origins == nil {
+		return Origin{}
+	}
+	return p.Origins[slices.Index(p.Affiliations, a)]
+}
+
+// AddAffiliation keeps Active and Origins in step.
+func (p *Person) AddAffiliation(a intermediate.Affiliation, origin Origin) {
+	p.Active = p.Active || a.Active
+	p.Affiliations = append(p.Affiliations, a)
+	p.Origins = append(p.Origins, origin)
 }
 
 // Dropped is a value that the new import does not carry.
 type Dropped struct{ Field, Value string }
 
-// DroppedAddress stands for any address, since we never hold one.
-var DroppedAddress = Dropped{"address", "an address"}
+// These stand for any number of rows, whose values we never hold.
+var (
+	DroppedAddress    = Dropped{"address", "an address"}
+	DroppedEmployment = Dropped{"employment", "an employment"}
+)
+
+// IsPrivate reports whether the value is a private phone number: PRIVATEMOBILE, PRIVMOBVISIBLE or PRIVPHONE.
+func (d Dropped) IsPrivate() bool { return strings.HasPrefix(d.Field, "PRIV") }
 
 // AddContact takes the first number of each type that a record has, and counts the others as dropped.
 func (p *Person) AddContact(kind, value string) {

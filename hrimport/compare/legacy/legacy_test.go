@@ -2,6 +2,7 @@ package legacy_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -97,6 +98,21 @@ func TestActiveAffiliations(t *testing.T) {
 	}
 }
 
+func TestASecondJobAtTheSameUnitGivesTheStatus(t *testing.T) {
+	const technical = "<AdmForsk>T/A</AdmForsk>"
+	for xml, want := range map[string]string{
+		main("") + job("Bistilling", technical):                                     "tekadm",
+		job("Bistilling", technical) + main(""):                                     "tekadm",
+		main("") + job("Bistilling", technical+"<Sluttdato>2020-01-01</Sluttdato>"): "vitenskapelig",
+		main("") + job("Bistilling", technical+"<Orgenhet>150600</Orgenhet>"):       "vitenskapelig",
+		main("") + role("BILAGSLØNN", "<Stedkode>150500</Stedkode>"):                "vitenskapelig",
+	} {
+		affiliations := read(t, who+xml).Affiliations
+		isMain := func(a intermediate.Affiliation) bool { return a.Main }
+		Equal(t, xml, affiliations[slices.IndexFunc(affiliations, isMain)].Status, want)
+	}
+}
+
 func TestTheWorkTitleIsTheLargestJobs(t *testing.T) {
 	for xml, want := range map[string]string{
 		titled("Hovedstilling", "20", "A") + titled("Bistilling", "80", "B"): "B",
@@ -128,7 +144,10 @@ func TestWhomTheLegacyImportSkips(t *testing.T) {
 		id("045385101"): "", id("445385101"): "", id("048385102"): "the national id is invalid", id("315285101"): "the national id is invalid",
 		with("<Fodselsnummer>", "<Fodselsnummer>04538510100"): "the national id is invalid",
 		with("Øve", "*"): "the name is marked as void with * or @", who + "<Fornavn>B</Fornavn>": "the first or last name is missing or repeated",
-		with("1985-3-4", "19850304"): "the birth date is malformed", with("Mann", "Ukjent"): "the gender is empty or unknown",
+		with(" Jørund ", ""): "the first name is empty", with("</Person>", "<Tittel><Sprak>NB</Sprak></Tittel></Person>"): "a title lacks Navn",
+		who + "<SGM><OrgNavn>A</OrgNavn></SGM>": "an SGM element lacks Tekst", who + "<SGM><Tekst/></SGM>": "",
+		who + "<SGM><Tekst>A</Tekst><Sluttdato>31.12.2027</Sluttdato></SGM>": "an SGM element has a malformed date",
+		with("1985-3-4", "19850304"):                                         "the birth date is malformed", with("Mann", "Ukjent"): "the gender is empty or unknown",
 		who + "<Kommunikasjon><Type>X</Type></Kommunikasjon>":                      "a Kommunikasjon element lacks Type or Verdi",
 		who + "<PersonligID><Type>Passnummer</Type><Verdi>1</Verdi></PersonligID>": "a passport lacks its country or number",
 		who + main("<Stillingsprosent>100</Stillingsprosent>"):                     "the largest employment has no title",
@@ -169,7 +188,7 @@ func FuzzReadDump(f *testing.F) {
 		}
 		for _, person := range snapshot.People {
 			Equal(t, "active", person.Active, len(person.ActiveAffiliations()) > 0)
-			Equal(t, "job codes", len(person.JobCodes), len(person.Affiliations))
+			Equal(t, "job codes", len(person.Origins), len(person.Affiliations))
 		}
 	})
 }

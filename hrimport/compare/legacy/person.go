@@ -27,17 +27,27 @@ func readPerson(e element, day calendar.Date) *Person {
 	for person := range e.children("Person") {
 		middleName = cmp.Or(person.text("Mellomnavn"), middleName)
 	}
-	p.FirstName, p.LastName = strings.TrimSpace(e.text("Fornavn")+" "+middleName), e.text("Etternavn")
+	p.FirstName = strings.TrimSpace(e.text("Fornavn") + " " + middleName)
+	p.LastName = e.text("Etternavn")
 	p.skipIf(e.count("Fornavn") != 1 || e.count("Etternavn") != 1, "the first or last name is missing or repeated")
+	p.skipIf(e.text("Fornavn") == "", "the first name is empty")
 	p.skipIf(strings.ContainsAny(p.Name(), "*@"), "the name is marked as void with * or @")
 	for person := range e.all("Person") {
 		p.readTitles("PERSONALTITLE", person)
 	}
 
+	for work := range e.all("SGM") {
+		_, isStartReadable := readDate(work.text("Startdato"))
+		_, isEndReadable := readDate(work.text("Sluttdato"))
+		p.skipIf(work.count("Tekst") == 0, "an SGM element lacks Tekst")
+		p.skipIf(!isStartReadable || !isEndReadable, "an SGM element has a malformed date")
+	}
+
 	employed := p.readEmployments(e)
 	var refuses, consents bool
 	for address := range e.children("Adresse") {
-		refuses, consents = refuses || address.text("Reservert") == "RESE", consents || address.text("Reservert") == "SAMT"
+		refuses = refuses || address.text("Reservert") == "RESE"
+		consents = consents || address.text("Reservert") == "SAMT"
 	}
 	p.Reserved = refuses || (!consents && !employed)
 	for address := range e.all("Adresse") {
@@ -104,6 +114,7 @@ func (p *Person) readTitles(kind string, holder element) (found bool) {
 		titles = holder.children("Tittel") // Those further down may be an employment's.
 	}
 	for title := range titles {
+		p.skipIf(title.count("Navn") == 0, "a title lacks Navn")
 		if language, text := strings.ToLower(title.text("Sprak")), title.text("Navn"); language != "" && text != "" {
 			p.AddTitle(kind, language, text)
 			found = true

@@ -9,12 +9,13 @@ import (
 	"html/template"
 	"io"
 	"math"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"net/url"
+	"slices"
+	"strings"
 
 	"dfoimport/hrimport/compare"
 	"dfoimport/internal/calendar"
+	"dfoimport/internal/words"
 )
 
 var (
@@ -25,80 +26,171 @@ var (
 	//go:embed page.js
 	script string
 
-	page = template.Must(template.New("page").Funcs(template.FuncMap{
-		"clock": calendar.Clock,
-		"share": func(part, whole int) float64 { return math.Round(1000*float64(part)/float64(max(whole, 1))) / 10 },
-		// Rounded down, so that one difference never reads as 100%.
-		"agreement": func(t compare.Tally) string {
-			return fmt.Sprintf("%.1f%%", math.Floor(1000*float64(t.Equal+t.Expected)/float64(max(t.People, 1)))/10)
-		},
-		"first": func(faults []compare.KeptFault) []compare.KeptFault { return faults[:min(listed, len(faults))] },
+	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+		"clock":  calendar.Clock,
+		"count":  words.Count,
+		"people": words.People,
+		"link":   link,
+		"stale":  describeStale,
 	}).Parse(pageSource))
 )
 
+// page is what the template shows.
+type page struct {
+	compare.Summary
+	Headline, Scope, ScriptHash string
+	Style                       template.CSS
+	Sections                    []section
+	Lists                       []list
+}
+
 // WriteHTML writes one page that needs nothing but itself.
 func WriteHTML(w io.Writer, r *compare.Report) error {
-	mostFaults := 0
-	if r.Summary.Trend != nil {
-		for _, run := range r.Summary.Trend.Runs {
-			mostFaults = max(mostFaults, run.Fault)
-		}
-	}
 	hash := sha256.Sum256([]byte(script))
-	err := page.Execute(w, struct {
-		compare.Summary
-		Headline, Scope, ScriptHash string
-		Sections                    []section
-		MostFaults                  int
-		Style                       template.CSS
-	}{
-		r.Summary, headline(r.Summary), scope(r.Summary), base64.StdEncoding.EncodeToString(hash[:]), sections(r), mostFaults,
-		template.CSS(style), //nolint:gosec // Our own file.
-	})
-	if err != nil {
+	p := page{
+		Summary:    r.Summary,
+		Headline:   headline(r.Summary),
+		Scope:      scope(r.Summary),
+		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+		Style:      template.CSS(style), //nolint:gosec // Our own file.
+		Sections:   sections(r),
+	}
+	p.Lists = listsOf(r, p.Sections)
+	if err := pageTemplate.Execute(w, p); err != nil {
 		return err
 	}
-	// The list is streamed past the template, which would copy it several times. With < escaped it cannot end its element.
+	// The people are written past the template, which would copy them several times.
 	fmt.Fprint(w, `<script type="application/json" id="data">`)
-	if err := json.MarshalWrite(w, &packed{report: r, indexes: map[string]int{}}, jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err := writeData(w, r, p.Lists); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "</script>\n<script>%s</script>\n</body>\n</html>\n", script)
+	_, err := fmt.Fprintf(w, "</script>\n<script>%s</script>\n</body>\n</html>\n", script)
 	return err
 }
 
-// packed is the list for page.js: the fields, the people, and their texts. Each text is written once and
-// referred to by its index, which keeps the page of a large university small enough to open.
-type packed struct {
-	report  *compare.Report
-	texts   []string
-	indexes map[string]int
+// link returns the address of the people whom some filters select. It takes a name, a value, a name, and so on.
+func link(filters ...string) template.URL {
+	values := url.Values{}
+	for pair := range slices.Chunk(filters, 2) {
+		values.Set(pair[0], pair[1])
+	}
+	return template.URL("#" + values.Encode()) //nolint:gosec // It is encoded, and only a fragment.
 }
 
-// MarshalJSONTo writes four lists for each person: who, the differences, the legacy side and ours.
-func (p *packed) MarshalJSONTo(enc *jsontext.Encoder) error {
-	err := cmp.Or(enc.WriteToken(jsontext.BeginArray), json.MarshalEncode(enc, compare.Fields), enc.WriteToken(jsontext.BeginArray))
-	for _, person := range p.report.People {
-		var differences []int
-		for _, d := range person.Differences {
-			differences = append(differences, p.refer(d.Field, d.Code, string(d.Verdict), d.Legacy, d.DFO, d.Sentence, d.Accepted)...)
+// List returns the one with a key, or an empty one.
+func (p page) List(key string) list {
+	for _, l := range p.Lists {
+		if l.Key == key {
+			return l
 		}
-		who := p.refer(person.ID.String(), person.LegacyNumber(), person.Name, string(person.Stedkode), string(person.Verdict), person.Suggestion)
-		legacy, ours := p.report.Sides(person)
-		err = cmp.Or(err, json.MarshalEncode(enc, [][]int{who, differences, p.refer(legacy...), p.refer(ours...)}))
 	}
-	return cmp.Or(err, enc.WriteToken(jsontext.EndArray), json.MarshalEncode(enc, p.texts), enc.WriteToken(jsontext.EndArray))
+	return list{Key: key}
 }
 
-func (p *packed) refer(texts ...string) []int {
-	indexes := make([]int, len(texts))
-	for i, text := range texts {
-		index, known := p.indexes[text]
-		if !known {
-			index = len(p.texts)
-			p.indexes[text], p.texts = index, append(p.texts, text)
+// ReasonCodes returns each code that anyone has, once.
+func (p page) ReasonCodes() []string {
+	var codes []string
+	for _, reason := range p.Reasons {
+		if !slices.Contains(codes, reason.Code) {
+			codes = append(codes, reason.Code)
 		}
-		indexes[i] = index
 	}
-	return indexes
+	return codes
+}
+
+// bar is one row of a chart. Filter and Value select its people.
+type bar struct {
+	compare.Group
+	Filter, Value string
+}
+
+// FieldBars and UnitBars are the two charts.
+func (p page) FieldBars() []bar { return barsOf("field", p.Fields) }
+func (p page) UnitBars() []bar  { return barsOf("unit", p.Faculties) }
+
+func barsOf(filter string, groups []compare.Group) []bar {
+	var bars []bar
+	for _, group := range groups {
+		bars = append(bars, bar{Group: group, Filter: filter, Value: cmp.Or(group.Key, "none")})
+	}
+	return bars
+}
+
+// part is the people of a bar who have one verdict.
+type part struct {
+	Verdict string
+	People  int
+}
+
+// Parts leaves out the verdicts that nobody has.
+func (b bar) Parts() []part {
+	parts := []part{{"fault", b.Fault}, {"review", b.Review}, {"expected", b.Expected}, {"equal", b.Equal}}
+	return slices.DeleteFunc(parts, func(p part) bool { return p.People == 0 })
+}
+
+// Agreement is rounded down, so that one difference never reads as 100%.
+func (b bar) Agreement() string {
+	permille := math.Floor(1000 * float64(b.Equal+b.Expected) / float64(b.People))
+	return fmt.Sprintf("%.1f%%", permille/10)
+}
+
+// column is one run in the chart of the trend.
+type column struct {
+	compare.Run
+	// Height is in percent of the highest.
+	Height int
+}
+
+// Columns is empty unless there is an earlier run.
+func (p page) Columns() []column {
+	if p.Trend == nil || len(p.Trend.Runs) < 2 {
+		return nil
+	}
+	most := 1
+	for _, run := range p.Trend.Runs {
+		most = max(most, run.Fault)
+	}
+	var columns []column
+	for _, run := range p.Trend.Runs {
+		columns = append(columns, column{Run: run, Height: 100 * run.Fault / most})
+	}
+	return columns
+}
+
+// FirstRun is the oldest in the trend.
+func (p page) FirstRun() compare.Run { return p.Trend.Runs[0] }
+
+// changes is the people whose faults are new, or fixed.
+type changes struct {
+	list
+	faults []compare.KeptFault
+}
+
+// Changes returns the new and the fixed.
+func (p page) Changes() []changes {
+	return []changes{{p.List(listNew), p.Trend.New}, {p.List(listFixed), p.Trend.Fixed}}
+}
+
+// ReasonsOf returns the codes of one person's faults.
+func (c changes) ReasonsOf(person *compare.Person) string {
+	var codes []string
+	who := person.Who()
+	for _, fault := range c.faults {
+		if fault.Who() == who {
+			codes = append(codes, fault.Reason)
+		}
+	}
+	return strings.Join(codes, ", ")
+}
+
+// Absent counts those who are not in this report, such as someone who has left the legacy side.
+func (c changes) Absent() int {
+	absent := map[string]bool{}
+	for _, fault := range c.faults {
+		absent[fault.Who()] = true
+	}
+	for _, person := range c.People {
+		delete(absent, person.Who())
+	}
+	return len(absent)
 }

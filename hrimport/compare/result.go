@@ -1,0 +1,76 @@
+package compare
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"time"
+
+	"dfoimport/hrimport/compare/legacy"
+	"dfoimport/internal/calendar"
+)
+
+// Basis says what was compared, and what holds for the comparison as a whole.
+type Basis struct {
+	Institution  string              `json:"institution"`
+	Date         calendar.Date       `json:"date"`
+	Legacy       legacy.Kind         `json:"legacy"`
+	LegacyTaken  time.Time           `json:"legacy_taken,omitzero"`
+	Reservations legacy.Reservations `json:"-"`
+	// Obstacles are why no unit can be ready, whatever its people show.
+	Obstacles []string `json:"obstacles"`
+	// Notes are what else a reader must know.
+	Notes []string `json:"notes"`
+}
+
+// Result is everyone, judged. It needs neither side any more. The names of its fields, and of theirs, are the
+// form that it is stored in.
+type Result struct {
+	Basis
+	// Units are the stedkode prefixes that were compared, or none for all.
+	Units     []string
+	UnitNames map[string]string
+	People    []*Person
+	Stale     []StaleException
+
+	showsIDs bool
+}
+
+// Encode returns the result for the store, masked.
+func (r *Result) Encode() ([]byte, error) {
+	stored := *r
+	if r.showsIDs {
+		stored.People = make([]*Person, len(r.People))
+		for i, person := range r.People {
+			stored.People[i] = person.clone()
+			stored.People[i].mask()
+		}
+	}
+	var encoded bytes.Buffer
+	zip, _ := gzip.NewWriterLevel(&encoded, gzip.BestSpeed) // It fails only for an unknown level.
+	err := errors.Join(gob.NewEncoder(zip).Encode(stored), zip.Close())
+	return encoded.Bytes(), err
+}
+
+// DecodeResult reads what Encode wrote.
+func DecodeResult(encoded []byte) (*Result, error) {
+	var result Result
+	zip, err := gzip.NewReader(bytes.NewReader(encoded))
+	if err == nil {
+		err = gob.NewDecoder(zip).Decode(&result)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read a stored comparison: %w", err)
+	}
+	for _, person := range result.People {
+		for i := range person.Differences {
+			difference := &person.Differences[i]
+			if reason := ReasonNamed(difference.Code); reason != nil {
+				difference.rank = reason.rank
+			}
+		}
+	}
+	return &result, nil
+}
