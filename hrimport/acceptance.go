@@ -25,3 +25,8 @@ type Acceptance struct {
 	By          string        `json:"by"`
 	At          time.Time     `json:"at"`
 }
+
+// IsAboutTheSame reports whether two acceptances are of one difference.
+func (a Acceptance) IsAboutTheSame(b Acceptance) bool {
+	return a.ID == b.ID && a.LegacyID == b.LegacyID && a.Reason == b.Reason && a.Fingerprint == b.Fingerprint
+}

@@ -3,6 +3,7 @@ package compare_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"dfoimport/hrimport"
 	"dfoimport/hrimport/compare"
@@ -43,6 +44,15 @@ func TestAcceptedDifferences(t *testing.T) {
 	result := Must(compare.Compare(s.Input))(t)
 	Equal(t, "stale in the person's faculty", staleOf(result.Report([]string{"11"})), []string{"6 it expired on 2027-01-03"})
 	Equal(t, "stale in another", staleOf(result.Report([]string{"12"})), nil)
+	result.Accept(nil, today.Add(1))
+	Equal(t, "accepted the day after", result.Report(nil).Summary.Accepted, 1)
+
+	s.Units = []string{"12"}
+	stale := s.report(t).Summary.StaleExceptions
+	Equal(t, "a run for one faculty shows only where a row is", fmt.Sprint(len(stale), stale[0].Line, stale[0].Person, stale[0].Why), "1 7")
+
+	report.AddTrend(time.Now(), []compare.Run{{}}, []compare.KeptFault{{LegacyID: "0903", Reason: "last-name-differs"}})
+	Equal(t, "accepted is not fixed", report.Summary.Trend.Fixed, nil)
 }
 
 func TestMistakesInATableOfAcceptedDifferences(t *testing.T) {
@@ -117,7 +127,7 @@ func TestAStoredAcceptanceHoldsOnlyForTheValuesThatWereSeen(t *testing.T) {
 	acceptances[0].Why, acceptances[0].By, acceptances[0].Expires = "Got a new one", "kari", today
 	after := func(s *sides, acceptances []hrimport.Acceptance) *compare.Report {
 		result := s.stored(t)
-		result.Accept(acceptances)
+		result.Accept(acceptances, s.Day)
 		return result.Report(nil)
 	}
 
@@ -133,6 +143,33 @@ func TestAStoredAcceptanceHoldsOnlyForTheValuesThatWereSeen(t *testing.T) {
 	tomorrow.Day = today.Add(1)
 	Equal(t, "the day after", staleOf(after(tomorrow, acceptances)), []string{"0 it expired on 2027-01-04"})
 	Equal(t, "once mended", staleOf(after(newSides(), acceptances)), nil)
+}
+
+func TestAcceptingThatSomeoneIsNotPairedHidesNoLaterLoss(t *testing.T) {
+	twice := func(isReserved bool) *compare.Result {
+		s := newSides()
+		s.old.Reserved, s.new.Reserved = true, isReserved
+		ids := s.old.IDs
+		s.add()
+		s.old.IDs = ids
+		s.dropNew()
+		return s.stored(t)
+	}
+	var everyone []compare.Exception
+	for _, person := range []string{"dfo:3", "legacy:903", "legacy:905"} {
+		everyone = append(everyone, compare.Exception{Person: person, Reason: "repeated-id"})
+	}
+	acceptances := Must(compare.Acceptances([]*compare.Result{twice(true)}, everyone, nil))(t)
+	for i := range acceptances {
+		acceptances[i].Expires = today
+	}
+	for _, isReserved := range []bool{true, false} {
+		result := twice(isReserved)
+		result.Accept(acceptances, today)
+		summary := result.Report(nil).Summary
+		Equal(t, "ready", summary.Ready, isReserved)
+		Equal(t, "named at the top", summary.AcceptedUnpaired > 0, isReserved)
+	}
 }
 
 func TestAStoredResultGivesTheSameReportAndIsAlwaysMasked(t *testing.T) {

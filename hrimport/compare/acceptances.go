@@ -1,12 +1,14 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 )
 
 // Acceptances returns one for each difference that an exception selects among the people of some units, with the
@@ -32,7 +34,7 @@ func Acceptances(results []*Result, selection []Exception, units []string) ([]hr
 // firstMatches takes each person's matches from the first directory that has any.
 func (e Exception) firstMatches(directories []directory) ([]match, error) {
 	var first []match
-	whyNone := errNoMatch
+	whyNone := errNobody
 	foundIn := map[string]int{}
 	for i, people := range directories {
 		concerned, err := people.find(e.Person)
@@ -40,7 +42,8 @@ func (e Exception) firstMatches(directories []directory) ([]match, error) {
 			return nil, err
 		}
 		matches, refusal := e.matches(concerned)
-		if refusal != nil && !errors.Is(refusal, errNoMatch) {
+		isMoreTelling := errors.Is(whyNone, errNobody) || errors.Is(whyNone, errNoMatch)
+		if len(concerned) > 0 && isMoreTelling {
 			whyNone = refusal
 		}
 		for _, m := range matches {
@@ -53,7 +56,7 @@ func (e Exception) firstMatches(directories []directory) ([]match, error) {
 		}
 	}
 	if len(first) == 0 {
-		return nil, whyNone
+		return nil, cmp.Or(whyNone, errNoMatch)
 	}
 	return first, nil
 }
@@ -71,12 +74,9 @@ func acceptanceOf(person *Person, d Difference) hrimport.Acceptance {
 	}
 }
 
-// Accept makes expected ones of the differences that still have the values that were accepted. An acceptance
-// whose difference is gone has done its job, and is not stale.
-func (r *Result) Accept(acceptances []hrimport.Acceptance) {
-	if len(acceptances) == 0 {
-		return
-	}
+// Accept makes expected ones of the differences that still have the values that were accepted. It also takes back
+// what a file accepted until a day that has now passed. An acceptance whose difference is gone is not stale.
+func (r *Result) Accept(acceptances []hrimport.Acceptance, day calendar.Date) {
 	type about struct {
 		id               intermediate.ID
 		legacyID, reason string
@@ -87,16 +87,21 @@ func (r *Result) Accept(acceptances []hrimport.Acceptance) {
 		given[key] = append(given[key], a)
 	}
 	for _, person := range r.People {
-		for i, d := range person.Differences {
+		for i := range person.Differences {
+			d := &person.Differences[i]
+			if !day.Within(0, d.Lapses) {
+				d.Verdict = d.Unaccepted
+				d.Accepted = ""
+			}
 			if candidates := given[about{person.ID, person.LegacyID.Plain(), d.Code}]; len(candidates) > 0 {
-				r.acceptBy(candidates, person, &person.Differences[i])
+				r.acceptBy(candidates, day, person, d)
 			}
 		}
 	}
 }
 
 // acceptBy takes the acceptances of the difference's person and reason, oldest first.
-func (r *Result) acceptBy(candidates []hrimport.Acceptance, person *Person, d *Difference) {
+func (r *Result) acceptBy(candidates []hrimport.Acceptance, day calendar.Date, person *Person, d *Difference) {
 	if d.Verdict == Expected {
 		return
 	}
@@ -106,7 +111,7 @@ func (r *Result) acceptBy(candidates []hrimport.Acceptance, person *Person, d *D
 		if a.Fingerprint != d.Fingerprint {
 			continue
 		}
-		if r.Date <= a.Expires {
+		if day <= a.Expires {
 			d.accept(fmt.Sprintf("%s (%s, until %s)", a.Why, a.By, a.Expires))
 			return
 		}

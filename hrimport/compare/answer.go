@@ -29,6 +29,10 @@ func (s *Summary) conclude() {
 		sentences = append(sentences, fmt.Sprintf("%s will lose access or a reservation, and that is accepted.",
 			words.People(s.AcceptedLosses)))
 	}
+	if s.AcceptedUnpaired > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s could not be compared, and that is accepted.",
+			words.People(s.AcceptedUnpaired)))
+	}
 	if s.Review > 0 {
 		sentences = append(sentences, s.describeReviews())
 	}

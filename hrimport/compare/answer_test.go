@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"dfoimport/hrimport/compare"
 	"dfoimport/hrimport/compare/legacy"
@@ -18,6 +19,8 @@ func TestOldLegacyDataIsNotReady(t *testing.T) {
 	s.Legacy.Taken = today.Add(-4).Midnight()
 	Equal(t, "a day more", s.report(t).Summary.Ready, false)
 	Contains(t, s.report(t).Summary.Answer, "The legacy data is from 2026-12-31")
+	s.Legacy.Taken = time.Time{}
+	Contains(t, s.report(t).Summary.Answer, "unknown when the dump was taken")
 	s.Legacy.Kind = legacy.Records
 	Equal(t, "a file of records", s.report(t).Summary.Obstacles, nil)
 }

@@ -88,6 +88,9 @@ func basisOf(in Input) Basis {
 	if len(in.Ours) > 0 {
 		basis.Institution = in.Ours[0].Institution
 	}
+	if in.Legacy.Kind == legacy.Dump && in.Legacy.Taken.IsZero() {
+		basis.Obstacles = append(basis.Obstacles, "It is unknown when the dump was taken: give its time.")
+	}
 	// A file of records holds its own dates, so it is right on any day.
 	canAge := in.Legacy.Kind != legacy.Records && !in.Legacy.Taken.IsZero()
 	if taken := calendar.Of(in.Legacy.Taken); canAge && taken.Add(maxLegacyAge) < in.Day {

@@ -125,6 +125,8 @@ var planted = []struct {
 	{"fault: access-lost, affiliation-gained", func(s *sides) { s.newHas(0, 0, guest) }},
 	{"fault: reservation-lost", func(s *sides) { s.old.Reserved = true }},
 	{"", func(s *sides) { s.old.Reserved = true; s.oldHas(0, -9, job); s.newHas(0, -9, job) }},
+	{"fault: reservation-lost, grace-window 2027-01-08", func(s *sides) { s.old.Reserved = true; s.oldHas(10, 0, job); s.newHas(10, 0, job) }},
+	{"", func(s *sides) { s.old.Reserved = true; s.oldHas(30, 0, job); s.newHas(30, 0, job) }},
 	{"review: reservation-gained", func(s *sides) { s.new.Reserved = true }},
 	{"fault: unit-differs", func(s *sides) { s.newHas(0, 0, otherJob) }},
 	{"fault: unit-unmapped", func(s *sides) { s.oldHas(0, 0, job, otherJob); s.newHas(0, 0, job, "ANSATT/tekadm") }},

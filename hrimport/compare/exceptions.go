@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,6 +36,7 @@ type StaleException struct {
 // Why an exception accepts nothing.
 var (
 	errNoMatch     = errors.New("it matches no difference")
+	errNobody      = errors.New("the comparison has no such person in those units")
 	errNeedsPerson = errors.New("that reason is accepted only person by person")
 	errNeedsReason = errors.New("a loss is accepted only with its reason code")
 )
@@ -79,6 +81,7 @@ func (e Exception) matches(people []*Person) ([]match, error) {
 }
 
 func (d *Difference) accept(why string) {
+	d.Unaccepted = cmp.Or(d.Unaccepted, d.Verdict)
 	d.Verdict = Expected
 	d.Accepted = why
 }
@@ -140,7 +143,12 @@ func (r *Result) applyExceptions(exceptions []Exception) error {
 			whyNone = expired(e.Expires)
 		}
 		for _, m := range matches {
-			m.difference.accept(e.Why)
+			d := m.difference
+			holdsLonger := d.Accepted == "" || e.Expires.IsZero() || (!d.Lapses.IsZero() && d.Lapses < e.Expires)
+			if holdsLonger {
+				d.accept(e.Why)
+				d.Lapses = e.Expires
+			}
 		}
 		if whyNone == nil {
 			continue

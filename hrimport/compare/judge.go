@@ -78,12 +78,14 @@ func (j *judge) pair() {
 
 func (j *judge) reservation() {
 	theirs, ours := j.legacy, j.ours
+	// The legacy import reserves whoever is not employed yet, so until then its word is not the person's own.
+	isComing := ours.IsCurrent() && theirs.Active
 	switch {
-	case !ours.Active || j.Legacy.Reservations != legacy.ReservationsKnown:
+	case (!ours.Active && !isComing) || j.Legacy.Reservations != legacy.ReservationsKnown:
 		j.skip(fieldReserved)
 	case theirs.Reserved:
 		j.differ(fieldReserved, ReservationLost, publication(true), publication(ours.Reserved))
-	case theirs.Active:
+	case theirs.Active && ours.Active:
 		j.differ(fieldReserved, reservationGained, publication(false), publication(ours.Reserved))
 	default:
 		j.skip(fieldReserved)

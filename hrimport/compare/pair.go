@@ -113,6 +113,9 @@ func (p *pairing) link(field string, key func(*subject) string) {
 	}
 }
 
+// mostRivals bounds the work for a filler id that thousands share.
+const mostRivals = 50
+
 func markRepeated(field, id string, theirs, ours []*subject) {
 	difference := Difference{Field: field, Reason: *repeatedID}
 	difference.Sentence += " Legacy numbers: " + numbers(theirs) + ". DFØ numbers: " + numbers(ours) + "."
@@ -122,8 +125,10 @@ func markRepeated(field, id string, theirs, ours []*subject) {
 	if len(ours) > 0 && field != fieldPerson {
 		difference.DFO = id
 	}
-	for _, person := range slices.Concat(theirs, ours) {
+	holders := slices.Concat(theirs, ours)
+	for _, person := range holders {
 		if len(person.Differences) == 0 {
+			person.rivals = holders[:min(mostRivals, len(holders))]
 			person.Differences = []Difference{difference}
 		}
 	}
@@ -156,6 +161,7 @@ func (p *pairing) settle() (settled []*subject) {
 		if person.legacy == nil {
 			difference.Legacy, difference.DFO = difference.DFO, difference.Legacy
 		}
+		person.rivals = append([]*subject{person}, p.links[person]...)
 		person.Differences = []Difference{difference}
 	}
 

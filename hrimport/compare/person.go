@@ -58,6 +58,9 @@ type Difference struct {
 	GraceMayExplain bool `json:"grace_may_explain,omitzero"`
 	// Accepted is why someone has made the difference an expected one.
 	Accepted string `json:"accepted,omitzero"`
+	// Lapses is the last day of an acceptance from a file, or none. Unaccepted is the verdict after that.
+	Lapses     calendar.Date `json:"-"`
+	Unaccepted Verdict       `json:"-"`
 	// Fingerprint tells the two values from any others, though they be masked.
 	Fingerprint string `json:"-"`
 }
@@ -65,7 +68,7 @@ type Difference struct {
 // Concern is why those who sign off the switch must see a difference.
 type Concern string
 
-// The concerns. All but the last stand in the way of the switch.
+// The concerns. Those that are not accepted stand in the way of the switch.
 const (
 	LosesAccess          Concern = "access"
 	LosesReservation     Concern = "reservation"
@@ -73,6 +76,7 @@ const (
 	UnjudgedLoss         Concern = "unjudged"
 	OtherFault           Concern = "other-fault"
 	AcceptedLoss         Concern = "accepted-loss"
+	AcceptedUnpaired     Concern = "accepted-unpaired"
 )
 
 // Concern is "" for most differences.
@@ -81,6 +85,8 @@ func (d Difference) Concern() Concern {
 	switch {
 	case d.Accepted != "" && (isLoss || d.EndsAccess):
 		return AcceptedLoss
+	case d.Accepted != "" && isAcceptedOnlyByName(d.Code):
+		return AcceptedUnpaired
 	case isLoss && d.Verdict != Fault:
 		return UnjudgedLoss
 	case d.Code == AccessLost.Code:
@@ -96,10 +102,7 @@ func (d Difference) Concern() Concern {
 }
 
 // Blocks reports whether the difference stands in the way of the switch.
-func (d Difference) Blocks() bool {
-	concern := d.Concern()
-	return concern != "" && concern != AcceptedLoss
-}
+func (d Difference) Blocks() bool { return d.Concern() != "" && d.Accepted == "" }
 
 // isUnjudged reports whether the difference would be a fault, had DFØ not changed the person since the snapshot.
 func (d Difference) isUnjudged() bool { return d.Verdict == Review && Reasons[d.rank].Verdict == Fault }

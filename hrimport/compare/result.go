@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"dfoimport/hrimport/compare/legacy"
+	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
 
@@ -36,6 +37,11 @@ type Result struct {
 	Stale     []StaleException
 
 	showsIDs bool
+}
+
+// Covers reports whether everyone under a stedkode prefix was compared. The prefix "" is the whole institution.
+func (r *Result) Covers(prefix string) bool {
+	return len(r.Units) == 0 || intermediate.Stedkode(prefix).Under(r.Units...)
 }
 
 // Encode returns the result for the store, masked.

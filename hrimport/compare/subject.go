@@ -16,6 +16,8 @@ type subject struct {
 	Person
 	legacy *legacy.Person
 	ours   *Record
+	// rivals are those whose ids keep the person from being paired.
+	rivals []*subject
 }
 
 func (s *subject) record() *intermediate.Record {
@@ -58,11 +60,16 @@ func (s *subject) conclude(showIDs bool) *Person {
 	return &person
 }
 
-// fingerprint has the birth date too, since a legacy number may be missing or repeated.
+// fingerprint has the birth date too, since a legacy number may be missing or repeated. Someone who is not paired is
+// not compared, so theirs has all that could turn into a loss.
 func (s *subject) fingerprint(d Difference) string {
 	parts := []string{s.record().BirthDate.String(), d.Field, d.Legacy, d.DFO}
 	if d.EndsAccess {
 		parts = append(parts, "ends access")
+	}
+	for _, rival := range s.rivals {
+		record := rival.record()
+		parts = append(parts, rival.number(), describe(record.ActiveAffiliations()), publication(record.Reserved))
 	}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:12])

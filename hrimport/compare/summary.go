@@ -33,6 +33,7 @@ type Summary struct {
 	LastAffiliationLost int  `json:"last_affiliation_lost"`
 	UnjudgedLosses      int  `json:"unjudged_losses"`
 	AcceptedLosses      int  `json:"accepted_losses"`
+	AcceptedUnpaired    int  `json:"accepted_unpaired"`
 	GraceMayExplain     int  `json:"grace_may_explain"`
 	TooRecent           int  `json:"too_recent"`
 	// Accepted counts differences. All other counts are of people.
@@ -83,7 +84,8 @@ type ReasonCount struct {
 
 // Report gives the answer for the people under some stedkode prefixes or, with none, for all that were compared.
 func (r *Result) Report(units []string) *Report {
-	if len(units) == 0 {
+	isWhole := len(units) == 0
+	if isWhole {
 		units = r.Units
 	}
 	people := peopleUnder(r.People, units)
@@ -105,7 +107,12 @@ func (r *Result) Report(units []string) *Report {
 	s.Fields = countFields(people)
 	s.Faculties = r.countFaculties(people, units)
 	for _, stale := range r.Stale {
-		if isUnder(stale.Units, units) {
+		switch {
+		case isUnder(stale.Units, units):
+			s.StaleExceptions = append(s.StaleExceptions, stale)
+		case isWhole && stale.Line != 0 && len(stale.Units) == 0:
+			// It may be the faculty's own mistake, or about anyone. So only its place is shown.
+			stale.Exception = Exception{File: stale.File, Line: stale.Line, Reason: stale.Reason}
 			s.StaleExceptions = append(s.StaleExceptions, stale)
 		}
 	}
@@ -138,6 +145,7 @@ func (s *Summary) count(people []*Person) {
 	s.LastAffiliationLost = concerned[LosesLastAffiliation]
 	s.UnjudgedLosses = concerned[UnjudgedLoss]
 	s.AcceptedLosses = concerned[AcceptedLoss]
+	s.AcceptedUnpaired = concerned[AcceptedUnpaired]
 	if s.Reservations == legacy.ReservationsKnown {
 		s.ReservationLost = new(concerned[LosesReservation])
 	}

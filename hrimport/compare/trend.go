@@ -74,7 +74,8 @@ func (r *Report) AddTrend(now time.Time, earlier []Run, lastFaults []KeptFault) 
 	}
 	faults := r.Faults()
 	trend.New = except(faults, lastFaults)
-	trend.Fixed = except(lastFaults, slices.Concat(faults, r.keep(Difference.isUnjudged)))
+	isStillThere := func(d Difference) bool { return d.isUnjudged() || d.Accepted != "" }
+	trend.Fixed = except(lastFaults, slices.Concat(faults, r.keep(isStillThere)))
 }
 
 func except(faults, others []KeptFault) []KeptFault {

@@ -87,9 +87,11 @@ func (s *Service) Compare(ctx context.Context, actor Actor, request CompareReque
 			return Comparison{}, err
 		}
 	}
-	if err := s.applyAcceptances(ctx, result); err != nil {
+	acceptances, err := s.Store.Acceptances(ctx, nil)
+	if err != nil {
 		return Comparison{}, err
 	}
+	result.Accept(acceptances, request.Day)
 	comparison := reportsOf(result, request.ByFaculty)
 	return comparison, s.keepComparison(ctx, actor, request.Intent, finishedRun{comparison, now, encoded})
 }

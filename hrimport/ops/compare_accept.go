@@ -150,14 +150,12 @@ func (s *Service) WithdrawAcceptances(
 		if len(selected) == 0 {
 			return nil, notFound("nothing is accepted for %s; see what is", exception).Then(hrimport.ListAccepted.Action())
 		}
-		withdrawn = append(withdrawn, selected...)
+		for _, a := range selected {
+			if !slices.ContainsFunc(withdrawn, a.IsAboutTheSame) {
+				withdrawn = append(withdrawn, a)
+			}
+		}
 	}
 	c := acceptanceChange(intent, "compare withdraw", withdrawn)
 	return withdrawn, s.commit(ctx, actor, c, func(tx store.Tx) error { return tx.DeleteAcceptances(ctx, withdrawn) })
-}
-
-func (s *Service) applyAcceptances(ctx context.Context, result *compare.Result) error {
-	acceptances, err := s.Store.Acceptances(ctx, nil)
-	result.Accept(acceptances)
-	return err
 }

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 )
 
 // trendLength is how many runs a report shows.
@@ -108,39 +110,74 @@ type LastComparison struct {
 	Faults []compare.KeptFault `json:"faults"`
 }
 
-// lastComparison takes the unit "" for the whole institution.
-func (s *Service) lastComparison(ctx context.Context, unit string) (LastComparison, error) {
-	filter := store.ComparisonFilter{
-		Legacy:   []string{string(legacy.Dump), string(legacy.CerebrumSAP)},
-		Covering: []string{unit},
-		Limit:    1,
-	}
-	found, err := s.keptResults(ctx, filter)
+// comparisonDays is how long a comparison's "ready" holds.
+const comparisonDays = 7
+
+// legacyKinds are the sides that stand for a legacy import.
+var legacyKinds = []string{string(legacy.Dump), string(legacy.CerebrumSAP)}
+
+// lastComparisons returns one for each unit, from the runs with some kinds of other side. The unit "" is the whole
+// institution.
+func (s *Service) lastComparisons(ctx context.Context, kinds, units []string) ([]LastComparison, error) {
+	kept, err := s.keptResults(ctx, store.ComparisonFilter{Legacy: kinds})
 	if err != nil {
-		return LastComparison{}, err
+		return nil, err
 	}
-	if len(found) == 0 {
-		return s.lastFaults(ctx, filter, unit)
+	acceptances, err := s.Store.Acceptances(ctx, nil)
+	if err != nil {
+		return nil, err
 	}
-	kept := found[0]
-	if err := s.applyAcceptances(ctx, kept.Result); err != nil {
-		return LastComparison{}, err
+	today, err := s.dayOrToday(ctx, 0)
+	if err != nil {
+		return nil, err
 	}
+	for _, result := range kept {
+		result.Accept(acceptances, today)
+	}
+
+	var all []LastComparison
+	for _, unit := range units {
+		last := answerFor(unit, kept, today)
+		if last.RanAt == nil {
+			filter := store.ComparisonFilter{Legacy: kinds, Covering: []string{unit}, Limit: 1}
+			if last, err = s.lastFaults(ctx, filter, unit); err != nil {
+				return nil, err
+			}
+		}
+		all = append(all, last)
+	}
+	return all, nil
+}
+
+// answerFor goes by the newest result that covers the unit, unless a newer one has found a part of it not ready.
+func answerFor(unit string, newestFirst []keptResult, today calendar.Date) LastComparison {
 	var units []string
 	if unit != "" {
 		units = []string{unit}
 	}
-	report := kept.Report(units)
-	return LastComparison{
-		Unit:   unit,
-		RanAt:  &kept.ranAt,
-		Ready:  report.Summary.Ready,
-		Answer: report.Summary.Answer,
-		Faults: report.Blockers(),
-	}, nil
+	for _, kept := range newestFirst {
+		report := kept.Report(units)
+		isPartUnready := report.Summary.People > 0 && !report.Summary.Ready
+		if !kept.Covers(unit) && !isPartUnready {
+			continue
+		}
+		last := LastComparison{
+			Unit:   unit,
+			RanAt:  &kept.ranAt,
+			Ready:  report.Summary.Ready,
+			Answer: report.Summary.Answer,
+			Faults: report.Blockers(),
+		}
+		if kept.Date.Add(comparisonDays) < today {
+			last.Ready = false
+			last.Answer = fmt.Sprintf("It is over %d days old: compare again.", comparisonDays)
+		}
+		return last
+	}
+	return LastComparison{Unit: unit}
 }
 
-// lastFaults is lastComparison for a run of which only the trend's share is kept. That is never ready.
+// lastFaults is answerFor for a run of which only the trend's share is kept. That is never ready.
 func (s *Service) lastFaults(ctx context.Context, filter store.ComparisonFilter, unit string) (LastComparison, error) {
 	last := LastComparison{Unit: unit}
 	found, err := s.Store.FindComparisons(ctx, filter)

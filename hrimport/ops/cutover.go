@@ -141,14 +141,8 @@ func (s *Service) PlanCutover(ctx context.Context, actor Actor, prefixes []strin
 	// A plan needs none of the grants that the check may miss.
 	checked, _ := s.Writer.Check(ctx, nil)
 	planned := &CutoverPlan{Preview: *preview, Warnings: checked.Warnings}
-	for _, prefix := range step.Prefixes {
-		last, err := s.lastComparison(ctx, prefix)
-		if err != nil {
-			return nil, err
-		}
-		planned.Comparisons = append(planned.Comparisons, last)
-	}
-	return planned, nil
+	planned.Comparisons, err = s.lastComparisons(ctx, legacyKinds, step.Prefixes)
+	return planned, err
 }
 
 // completeStep gives a step its default units.
@@ -227,11 +221,12 @@ func (s *Service) StepNotices(ctx context.Context, actor Actor, step cerebrum.St
 	for _, warning := range checked.Warnings {
 		notices = append(notices, Notice{Text: warning})
 	}
-	for _, prefix := range step.Prefixes {
-		last, err := s.lastComparison(ctx, prefix)
-		if err != nil {
-			return nil, err
-		}
+	comparisons, err := s.lastComparisons(ctx, legacyKinds, step.Prefixes)
+	if err != nil {
+		return nil, err
+	}
+	for _, last := range comparisons {
+		prefix := last.Unit
 		if last.RanAt != nil && !last.Ready {
 			text := fmt.Sprintf("The last comparison found that %s is not ready. The plan says why.", unitName(prefix))
 			notices = append(notices, Notice{Text: text, Action: hrimport.PlanUnits.On(prefix)})

@@ -30,7 +30,10 @@ func ReadFile(path string, day calendar.Date) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot.Taken = DumpTime(path, info.ModTime())
+	// A pipe is always new, whatever comes through it.
+	if info.Mode().IsRegular() {
+		snapshot.Taken = DumpTime(path, info.ModTime())
+	}
 	return snapshot, nil
 }
 

@@ -81,7 +81,9 @@ function isInUnit(person, unit) {
 }
 
 function select(filters) {
-  const words = fold(filters.q).split(" ").filter(Boolean);
+  const typed = filters.q.replace(/\b(dfo|legacy):/gi, "").trim();
+  const words = fold(typed).split(" ").filter(Boolean);
+  if (typed && words.length === 0) return [];
   return people.filter((person) =>
     (!filters.person || person.key === filters.person) &&
     (!filters.list || person.lists.includes(filters.list)) &&
@@ -186,7 +188,8 @@ function describeFilter(name, value) {
 function show() {
   const filters = readFilters();
   for (const control of form.elements) {
-    if (control.value !== filters[control.name]) control.value = filters[control.name];
+    const isBlank = control.selectedIndex < 0;
+    if (isBlank || control.value !== filters[control.name]) control.value = filters[control.name];
   }
   const chosen = Object.entries(filters).filter(([, value]) => value);
   selected = select(filters);
@@ -224,9 +227,11 @@ function csvCell(text) {
   return /[;"]/.test(notFormula) ? `"${notFormula.replaceAll('"', '""')}"` : notFormula;
 }
 
-function csvRows(person, reason) {
+function csvRows(person, { verdict, reason, field }) {
   const none = { verdict: "equal", reason: "", field: "", legacy: "", dfo: "", sentence: "", resolvesOn: "", accepted: "" };
-  const differences = person.differences().filter((d) => !reason || d.reason === reason);
+  const isOfField = (d) => d.field === field || (field === "affiliations" && d.field === "person");
+  const differences = person.differences().filter((d) =>
+    (!verdict || d.verdict === verdict) && (!reason || d.reason === reason) && (!field || isOfField(d)));
   return (differences.length > 0 ? differences : [none]).map((d) => [
     person.id, person.legacyId, person.name, person.stedkode, person.verdict, d.verdict, d.reason, d.field,
     d.legacy, d.dfo, `${d.sentence} ${person.suggestion}`, d.resolvesOn, d.accepted, person.key, "", "",
@@ -234,8 +239,8 @@ function csvRows(person, reason) {
 }
 
 function selectedAsCSV() {
-  const { reason } = readFilters();
-  const rows = [data.csvColumns, ...selected.flatMap((person) => csvRows(person, reason))];
+  const filters = readFilters();
+  const rows = [data.csvColumns, ...selected.flatMap((person) => csvRows(person, filters))];
   return "\ufeff" + rows.map((cells) => cells.map(csvCell).join(";") + "\r\n").join("");
 }
 

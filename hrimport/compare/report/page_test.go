@@ -67,7 +67,7 @@ func tryEveryCount(t *testing.T, page *browser.Page) {
 func trySearch(t *testing.T, page *browser.Page) {
 	for typed, want := range map[string]string{
 		"nummer24 ÅSNE": "11", "Pal": "1", "paal": "1", "oystein": "1", "oeystein": "1", "lukasz": "1",
-		"000249": "1", "0010400017": "1", "040200": "1", "gammel": "2", "Nobody": "0",
+		"000249": "1", "0010400017": "1", "040200": "1", "gammel": "2", "Nobody": "0", "dfo:249": "1", "???": "0",
 	} {
 		goTo(page, "", "250")
 		page.Type("[name=q]", typed)

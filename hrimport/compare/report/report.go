@@ -67,6 +67,7 @@ func sections(r *compare.Report) []section {
 		{Concern: compare.LosesLastAffiliation, Title: "Guests who would lose their last affiliation"},
 		{Concern: compare.UnjudgedLoss, Title: "Losses that are too recent to judge"},
 		{Concern: compare.AcceptedLoss, Title: "Losses that are accepted"},
+		{Concern: compare.AcceptedUnpaired, Title: "Accepted without being compared"},
 		{Concern: compare.OtherFault, Title: "Other faults"},
 	} {
 		for _, person := range r.People {
@@ -90,6 +91,9 @@ func describeStale(e compare.StaleException) string {
 	where := "The acceptance"
 	if e.Line != 0 {
 		where = fmt.Sprintf("Line %d of %s", e.Line, filepath.Base(e.File))
+	}
+	if e.Why == "" {
+		return fmt.Sprintf("%s is stale: %s.", where, e.Because)
 	}
 	return fmt.Sprintf("%s (%s, %s: %s) is stale: %s.",
 		where, cmp.Or(e.Person, "anyone"), cmp.Or(e.Reason, "any reason"), e.Why, e.Because)

@@ -81,7 +81,7 @@ func compared(t *testing.T, units ...string) *compare.Report {
 		a.Why, a.By, a.Expires = "Confirmed by HR", "kari", day
 		acceptances = append(acceptances, a)
 	}
-	result.Accept(acceptances)
+	result.Accept(acceptances, day)
 
 	var runs []compare.Run
 	for daysAgo := 29; daysAgo > 0; daysAgo-- {

@@ -84,8 +84,8 @@ func writeTrend(out io.Writer, trend *compare.Trend) {
 		return
 	}
 	last := trend.Runs[len(trend.Runs)-2]
-	fmt.Fprintf(out, "\nSince the run at %s: %d new faults, %d fixed.\n",
-		calendar.Clock(last.At), len(trend.New), len(trend.Fixed))
+	fmt.Fprintf(out, "\nSince the run at %s: %s, %d fixed.\n",
+		calendar.Clock(last.At), words.Count(len(trend.New), "new fault", "new faults"), len(trend.Fixed))
 	fmt.Fprint(out, "People with faults, run by run:")
 	for _, run := range trend.Runs {
 		fmt.Fprint(out, " ", run.Fault)
