@@ -48,6 +48,8 @@ type Assignment struct {
 	Position lenient.Value `json:"stillingId,omitzero"`
 	Start    lenient.Value `json:"startdato,omitzero"`
 	End      lenient.Value `json:"sluttdato,omitzero"`
+	// Percentage is the share of a full position.
+	Percentage lenient.Value `json:"dellonnsprosent,omitzero"`
 }
 
 // Unreadable returns an assignment to a position that cannot be determined.

@@ -178,6 +178,7 @@ func (r periodReader) readFacts(assignment Assignment) (Period, *Position) {
 	}
 	period.Code = position.Code.Code()
 	period.isCodeUnknown = period.isVacant || position.Code.IsUnreadable()
+	period.Job = jobOf(assignment, position)
 	period.OrgUnit = idOf(position.OrgUnit)
 	period.Stedkode = intermediate.Stedkode(r.units[period.OrgUnit.String()])
 	return period, position

@@ -9,6 +9,7 @@ import (
 type Position struct {
 	ID         lenient.Value          `json:"id"`
 	Code       lenient.Value          `json:"stillingskode,omitzero"`
+	Title      lenient.Value          `json:"stillingstittel,omitzero"`
 	OrgUnit    lenient.Value          `json:"organisasjonId,omitzero"`
 	Categories lenient.List[Category] `json:"stillingskat,omitempty"`
 	Holders    lenient.List[Holder]   `json:"innehaver,omitempty"`

@@ -192,5 +192,6 @@ func comingAssignments(today, later *Employee) (main *Assignment, secondary []As
 func (a Assignment) continues(earlier Assignment) bool {
 	start, _ := a.Start.Date()
 	earlierEnd, _ := earlier.End.Date()
-	return a.Position.Code() == earlier.Position.Code() && (a == earlier || start.Within(0, earlierEnd))
+	hasSameDates := a.Start == earlier.Start && a.End == earlier.End
+	return a.Position.Code() == earlier.Position.Code() && (hasSameDates || start.Within(0, earlierEnd))
 }

@@ -61,6 +61,11 @@ func (a *affiliator) noteTrouble(period dfo.Period) {
 }
 
 func (a *affiliator) addWhole(period dfo.Period) {
+	for _, old := range a.stored.Affiliations {
+		if old.Position == period.Position && old.Overlaps(period.Affiliation) {
+			period.Job = period.Job.Or(old.Job)
+		}
+	}
 	if !period.None {
 		a.record.Affiliations = appendOnce(a.record.Affiliations, period.Affiliation)
 	}

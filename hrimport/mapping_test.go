@@ -12,6 +12,13 @@ import (
 	. "dfoimport/internal/testenv"
 )
 
+func TestAnAffiliationHasItsJob(t *testing.T) {
+	for given, want := range map[string]string{`"100.00"`: "100.00", `37.5`: "37.50", `" 20,5"`: "20.50", `"0"`: "0.00", `"NaN"`: "", `-1`: "", `null`: ""} {
+		record := newPerson(t, "university").after(withRaw(raw{"dellonnsprosent": given}))
+		Equal(t, given, record.Affiliations[0].Job, intermediate.Job{JobCode: "1013", JobTitle: "Professor", Percentage: want})
+	}
+}
+
 func TestAffiliationsOfANewPerson(t *testing.T) {
 	secondary := func(jobs ...job) func(*employee) { return func(e *employee) { e.Secondary = jobs } }
 	categories := func(list string) func(*employee) {

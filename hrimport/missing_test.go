@@ -19,6 +19,8 @@ func TestAMissingKeyLeavesTheStoredValue(t *testing.T) {
 		"the position's organisasjonId": positionRaw(raw{"organisasjonId": ""}),
 	}
 	all := raw{}
+	edits["the position's stillingstittel"] = positionRaw(raw{"stillingstittel": ""})
+	edits["dellonnsprosent"] = withRaw(raw{"dellonnsprosent": ""})
 	for _, key := range guardedKeys {
 		edits[key] = withRaw(raw{key: ""})
 		all[key] = ""

@@ -143,4 +143,7 @@ func (d *differ) affiliation(prefix string, before, after Affiliation) {
 	d.flag(prefix+"active", before.Active, after.Active)
 	d.flag(prefix+"kept", before.Kept, after.Kept)
 	d.flag(prefix+"held", before.Held, after.Held)
+	d.text(prefix+"job_code", before.JobCode, after.JobCode)
+	d.text(prefix+"job_title", before.JobTitle, after.JobTitle)
+	d.text(prefix+"percentage", before.Percentage, after.Percentage)
 }

@@ -3,6 +3,7 @@
 package intermediate
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -117,6 +118,25 @@ type Role struct {
 
 func (r Role) String() string { return r.Type + "/" + r.Status }
 
+// Job is what a position is, and how much of it someone has. A value that DFØ has not given is "".
+type Job struct {
+	// JobCode is the state's code, such as 1013, and JobTitle DFØ's name for it.
+	JobCode  string `json:"job_code,omitzero"`
+	JobTitle string `json:"job_title,omitzero"`
+	// Percentage has two decimals, such as 20.00.
+	Percentage string `json:"percentage,omitzero"`
+}
+
+// Or fills what the job lacks from an earlier one in the same position.
+func (j Job) Or(earlier Job) Job {
+	j.Percentage = cmp.Or(j.Percentage, earlier.Percentage)
+	j.JobCode = cmp.Or(j.JobCode, earlier.JobCode)
+	if j.JobCode == earlier.JobCode {
+		j.JobTitle = cmp.Or(j.JobTitle, earlier.JobTitle)
+	}
+	return j
+}
+
 // Affiliation is one period in one position. ActiveFrom and ActiveThrough include the graces.
 type Affiliation struct {
 	Role
@@ -133,6 +153,7 @@ type Affiliation struct {
 	Kept bool `json:"kept"`
 	// Held marks an affiliation that stays because the brake holds its loss.
 	Held bool `json:"held,omitzero"`
+	Job
 }
 
 func (a Affiliation) String() string {

@@ -91,7 +91,7 @@ const noEnd = "9999-12-31"
 
 // unusedFields gives an answer its real size, and a test something that must never be stored.
 const unusedFields = `"NO","brukerident":"PROVE","dfoBrukerident":"9900PROVE","sluttarsak":null,` +
-	`"dellonnsprosent":"100.00","pdo":"9900","jurBedriftsnummer":999999999,"portaltilgang":true,` +
+	`"pdo":"9900","jurBedriftsnummer":999999999,"portaltilgang":true,` +
 	`"turnustilgang":false,"tjenestetelefon":"23000000","privatTelefonnummer":null,"epost":"prove@example.org",` +
 	`"privatPostadresse":"Skjultgata 7","privatPostnr":"0001","privatPoststed":"Fabelvik",` +
 	`"endretDato":"2020-01-01","endretKlokkeslett":"08:00:00","endretInfotype":"0001","endretAv":"HR"`
@@ -125,12 +125,14 @@ func (e Employee) JSON(day calendar.Date) string {
 	o.date("startdato", e.Start, "")
 	o.date("sluttdato", e.End, noEnd)
 	o.number("stillingId", int(main.Position))
+	o.text("dellonnsprosent", "100.00")
 	o.number("organisasjonId", main.Unit)
 	for _, job := range e.Secondary {
 		period := newObject(e.ID, nil)
 		period.number("stillingId", int(job.Position))
 		period.date("startdato", job.Start, "")
 		period.date("sluttdato", job.End, noEnd)
+		period.text("dellonnsprosent", "20.00")
 		secondary = append(secondary, period.String())
 	}
 	o.list("tilleggsstilling", secondary)
@@ -138,11 +140,14 @@ func (e Employee) JSON(day calendar.Date) string {
 	return o.String()
 }
 
+var jobTitles = map[int]string{Professor: "Professor", Adviser: "Seniorrådgiver", Researcher: "Forsker"}
+
 func (j Job) json(holders []string) string {
 	o := newObject(j.Position, j.Raw)
 	o.number("id", int(j.Position))
 	o.number("stillingskode", j.Code)
-	o.put("stillingstittel", `"0000 Stilling","stillingsnavn":"Stilling","yrkeskode":"2310000","yrkeskodetekst":"Yrke"`)
+	o.text("stillingstittel", fmt.Sprintf("%04d %s", j.Code%10000, cmp.Or(jobTitles[j.Code], "Stilling")))
+	o.put("stillingsnavn", `"Stilling","yrkeskode":"2310000","yrkeskodetekst":"Yrke"`)
 	o.number("organisasjonId", j.Unit)
 	o.list("innehaver", holders)
 	var categories []string
