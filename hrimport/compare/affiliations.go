@@ -116,7 +116,7 @@ func (j *judge) loseAccess(lost []affiliation) {
 	}
 	for _, a := range j.ours.Affiliations {
 		if !j.Day.Within(a.ActiveFrom, a.ActiveThrough) {
-			d.DFO += "; " + a.String() + " " + intermediate.Period(a.Start, a.End)
+			d.DFO += "; " + a.String() + " (" + intermediate.Period(a.Start, a.End) + ")"
 		}
 	}
 	for _, problem := range j.ours.Problems {

@@ -73,6 +73,12 @@ func TestTheReportSaysWhenTheGracesMayExplainALoss(t *testing.T) {
 	}
 }
 
+func TestAStedkodeAndAYearAreNotTakenForAnID(t *testing.T) {
+	s := newSides()
+	s.newHas(0, -9, "ANSATT/tekadm@050100")
+	Contains(t, s.report(t).People[0].Differences[0].DFO, "@050100", "2024-04-10..2026-12-26")
+}
+
 func TestPrivateNumbersAreMasked(t *testing.T) {
 	s := newSides()
 	s.old.AddContact("PRIVATEMOBILE", "91000001")
