@@ -52,6 +52,8 @@ orgreg:
 #  name_order: [Override, DFO_SAP, SAP, FS, GREG, Manual]
 #  precedence: {default: [200, 300]}
 #  account_priorities: {ANSATT: [100, 200]}
+#  account_types: true
+#  employments: false
 #  initial_account: bootstrap_account
 #  logs: [change_log, audit_log, events, event_log]
 #  reservation_group: DFO-elektroniske-reservasjoner

@@ -29,6 +29,10 @@ const (
 	ListUnits    Verb = "list-units"
 	PlanUnits    Verb = "plan-units"
 	ApplyUnits   Verb = "apply-units"
+	ApplyAnyway  Verb = "apply-anyway"
+	ApplyStopped Verb = "apply-stopped"
+	RetireUnits  Verb = "retire-units"
+	ListExposed  Verb = "list-exposed"
 	UndoUnits    Verb = "undo-units"
 )
 

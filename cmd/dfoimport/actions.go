@@ -25,6 +25,10 @@ var commandFor = map[hrimport.Verb]string{
 	hrimport.ListUnits:    "cutover",
 	hrimport.PlanUnits:    "cutover plan",
 	hrimport.ApplyUnits:   "cutover apply",
+	hrimport.ApplyAnyway:  "cutover apply --anyway --why REASON",
+	hrimport.ApplyStopped: "cutover apply --own-import-stopped",
+	hrimport.RetireUnits:  "cutover retire",
+	hrimport.ListExposed:  "cutover exposed",
 	hrimport.UndoUnits:    "cutover undo",
 }
 

@@ -4,33 +4,32 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/ops"
-	"dfoimport/intermediate"
-	"dfoimport/internal/words"
 )
 
 func (a *app) cutoverCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cutover",
 		Short: "Move units into Cerebrum, and back",
-		Long: `Move units into Cerebrum, and back. By itself it lists how far each unit has come.
+		Long: `Move units into Cerebrum, and back. By itself it lists how far each unit has come, and the next step.
+A unit is a stedkode prefix, such as 15 for a faculty. cerebrum.write in the configuration permits units.
 
-cerebrum.write in the configuration permits units. Then: plan, apply, stop the legacy import for them, retire.
-A unit is a stedkode prefix, such as 15 for a faculty.`,
+From a legacy import: apply faculty by faculty while it runs whole, then stop all of it, then retire.
+From Cerebrum's own DFØ import: stop it, and apply for everyone at once.`,
 		Args: cobra.NoArgs,
 	}
 	asJSON := jsonFlag(command)
-	command.RunE = a.withService(0, func(ctx context.Context, _ []string) error {
+	command.RunE = a.withService(needCerebrum, func(ctx context.Context, _ []string) error {
 		units, err := a.service.CutoverUnits(ctx, a.actor)
 		if err != nil {
 			return err
 		}
 		note("cerebrum.write is %s.", a.config.Cerebrum.Write)
+		defer a.noteNextStep(ctx)
 		return unitTable.print(units, *asJSON)
 	})
 
@@ -40,112 +39,78 @@ A unit is a stedkode prefix, such as 15 for a faculty.`,
 		Long: `Enrol units, by default all that cerebrum.write permits, and return when their people are written.
 From then on the daemon maintains them. It can be interrupted and run again.
 
-Stop Cerebrum's own DFØ import first: the two would overwrite each other.`,
+A unit that a legacy import has people in needs a comparison that was ready in the last seven days.
+"cutover plan" shows all that it would be refused for.`,
 		Example: "  dfoimport cutover apply 15 --dry-run\n  dfoimport cutover apply 15 --rate 20",
 	})
 	retire := a.stepCommand(ops.Retired, &cobra.Command{
 		Use:   "retire [PREFIX...]",
 		Short: "End the SAP affiliations that ours have replaced",
 		Long: `End each SAP affiliation that one of ours replaces, in the units named or all that cerebrum.write permits.
-Every other one is listed as a leftover, with a case. From then on a leaver's SAP employments there end with ours.
+Every other one is listed as a leftover. From then on a leaver's SAP employments there end with ours.
 
-Stop the legacy import for these units first, or it brings the affiliations back.`,
+It is refused until the legacy import has been stopped for two days. Never stop that for one faculty only.`,
 		Example: "  dfoimport cutover retire 15 --dry-run\n  dfoimport cutover retire 15",
 	})
 	undo := a.stepCommand(ops.Undone, &cobra.Command{
 		Use:   "undo [PREFIX...]",
-		Short: "Give units back to the legacy import",
+		Short: "Give units back to the import before us",
 		Long: `Un-enrol the units named, or all that are enrolled. End our affiliations there, restore each value that is still the
-one that we wrote, and revive the retired SAP affiliations of those who have not left. No person is deleted.`,
+one that we wrote, and revive the retired SAP affiliations of those who have not left. No person is deleted, and
+whoever would be left without an affiliation keeps ours until the legacy import has given them one.
+
+Cerebrum's own DFØ import gets everyone back at once, as they are, with a task for each.`,
 		Example: "  dfoimport cutover undo 15 --dry-run\n  dfoimport cutover undo 15",
 	})
-	command.AddCommand(a.planCommand(), apply, retire, undo)
+	command.AddCommand(a.planCommand(), apply, retire, undo, a.exposedCommand())
 	return command
 }
 
-var unitTable = table[ops.CutoverUnit]{
-	header: []string{"UNIT", "STATE"},
+// noteNextStep does not fail the command, which has done its own work.
+func (a *app) noteNextStep(ctx context.Context) {
+	next, err := a.service.NextStep(ctx, a.actor)
+	if err != nil {
+		note("The next step is unknown: %v", err)
+		return
+	}
+	note("Next: %s", advise(next.Text, next.Action))
+}
+
+var unitTable = table[ops.UnitProgress]{
+	header: []string{"UNIT", "STATE", "PEOPLE"},
 	ifNone: "No unit has been enrolled by `cutover apply`.",
-	cells:  func(unit ops.CutoverUnit) []string { return []string{cmp.Or(unit.Prefix, "all"), string(unit.State)} },
-}
-
-func (a *app) stepCommand(to ops.CutoverState, command *cobra.Command) *cobra.Command {
-	intent := a.intentFlags(command)
-	asJSON := jsonFlag(command)
-	var rate int
-	parsedVar(command, &rate, "rate", "write at most `N` people a second, to spare Cerebrum's subscribers", parseCount)
-	var afterDays uint16
-	if to == ops.Retired {
-		command.Flags().Uint16Var(&afterDays, "after-days", 14, "only for people whom we have maintained for `N` days")
-	}
-	// Enrolling and retiring may have to fetch someone afresh. Going back must work whatever else does not.
-	need := needCerebrum | needSources
-	if to == ops.Undone {
-		need = needCerebrum
-	}
-	command.RunE = a.withService(need, func(ctx context.Context, args []string) error {
-		prefixes, err := parseAll(args, intermediate.ParsePrefix)
-		if err != nil {
-			return err
+	cells: func(unit ops.UnitProgress) []string {
+		state := string(unit.State)
+		if unit.Unfinished > 0 {
+			state += ", unfinished"
 		}
-		step := cerebrum.Step{To: to, Prefixes: prefixes, AfterDays: int(afterDays)}
-		if intent.DryRun {
-			return a.previewStep(ctx, step, *asJSON)
-		}
-		request := ops.StepRequest{Intent: *intent, Step: step, PerSecond: float64(rate), Progress: progress("written:")}
-		return a.applyStep(ctx, request, *asJSON)
-	})
-	return command
-}
-
-func (a *app) applyStep(ctx context.Context, request ops.StepRequest, asJSON bool) error {
-	notices, err := a.service.StepNotices(ctx, a.actor, request.Step)
-	if err != nil {
-		return err
-	}
-	warn(notices...)
-	result, err := a.service.ApplyStep(ctx, a.actor, request)
-	if err != nil {
-		return err
-	}
-	note("The units are %s. Went through %s.", request.To, words.People(result.People))
-	if asJSON {
-		return printJSON(result)
-	}
-	if len(result.Cases) > 0 {
-		note("These need a person:\n")
-	}
-	return printText(func(out io.Writer) {
-		writeCases(out, result.Cases, aFew)
-		writeLeftovers(out, result.Leftovers)
-	})
-}
-
-func (a *app) previewStep(ctx context.Context, step cerebrum.Step, asJSON bool) error {
-	preview, err := a.service.PreviewStep(ctx, a.actor, step)
-	if err != nil {
-		return err
-	}
-	defer note("Dry run, so nothing was changed: %s.", describeOutcomes(preview.Outcomes))
-	if asJSON {
-		return printJSON(preview)
-	}
-	return printText(func(out io.Writer) {
-		for _, person := range preview.People {
-			writeLine(out, "%s %s: %s", person.ID, person.Name, describePreviewed(person))
-			writeChanges(out, person.Changes)
-		}
-		writeLeftovers(out, preview.Leftovers)
-	})
-}
-
-var leftoverTable = table[cerebrum.Leftover]{
-	header: []string{"PERSON", "NAME", "AFFILIATION", "STEDKODE", "WHY"},
-	cells: func(l cerebrum.Leftover) []string {
-		return []string{fmt.Sprint(l.Person), l.Name, l.Affiliation, string(l.Stedkode), l.Why}
+		return []string{cmp.Or(unit.Prefix, "all"), state, fmt.Sprint(unit.People)}
 	},
 }
 
-func writeLeftovers(out io.Writer, leftovers []cerebrum.Leftover) {
-	leftoverTable.writeSection(out, fmt.Sprintf("Leftover SAP affiliations (%d)", len(leftovers)), leftovers)
+func (a *app) exposedCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "exposed",
+		Short: "List who is in the legacy reservation group, but not in ours",
+		Long: `List who is in the legacy reservation group, but not in ours. A job that is pointed from the one to the
+other would publish them. Ours holds only those who are active.`,
+		Args: cobra.NoArgs,
+	}
+	asJSON := jsonFlag(command)
+	command.RunE = a.withService(needCerebrum, func(ctx context.Context, _ []string) error {
+		exposed, err := a.service.Exposed(ctx, a.actor)
+		if err != nil {
+			return err
+		}
+		return exposedTable.print(exposed, *asJSON)
+	})
+	return command
+}
+
+var exposedTable = table[cerebrum.Exposed]{
+	header: []string{"PERSON", "DFØ NO.", "NAME", "WHY"},
+	ifNone: "Everyone in the legacy reservation group is in ours too.",
+	cells: func(e cerebrum.Exposed) []string {
+		return []string{fmt.Sprint(e.Person), orDash(e.Employee), e.Name, e.Why}
+	},
 }

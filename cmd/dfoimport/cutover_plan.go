@@ -21,9 +21,11 @@ import (
 func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan [PREFIX...]",
-		Short: "Show who would be created, matched or in conflict",
-		Long: `Show who would be created, matched or in conflict, and the answer of the
-last comparison. It changes nothing, and the units need not be permitted yet. By default it plans for
+		Short: "Show what enrolling units would do, and what it would be refused for",
+		Long: `Show who would be created or in conflict, whose primary affiliation would change, which titles would be
+deleted in the end, and what apply would be refused for.
+
+It changes nothing, and the units need not be permitted yet. By default it plans for
 what cerebrum.write permits or, if that is none, for everyone.`,
 		Example: "  dfoimport cutover plan 15",
 	}
@@ -37,9 +39,6 @@ what cerebrum.write permits or, if that is none, for everyone.`,
 		if err != nil {
 			return err
 		}
-		for _, warning := range planned.Warnings {
-			warn(ops.Notice{Text: warning})
-		}
 		if *asJSON {
 			return printJSON(planned)
 		}
@@ -50,6 +49,7 @@ what cerebrum.write permits or, if that is none, for everyone.`,
 
 func writePlan(out io.Writer, planned *ops.CutoverPlan) {
 	fmt.Fprintf(out, "If applied: %s.\n", describeOutcomes(planned.Outcomes))
+	writeDangers(out, planned.Dangers)
 	section := func(title string, belongs func(cerebrum.Previewed) bool) {
 		people := slices.DeleteFunc(slices.Clone(planned.People), func(p cerebrum.Previewed) bool { return !belongs(p) })
 		previewTable.writeSection(out, fmt.Sprintf("%s (%d)", title, len(people)), people)
@@ -58,9 +58,31 @@ func writePlan(out io.Writer, planned *ops.CutoverPlan) {
 	for _, last := range planned.Comparisons {
 		writeLastComparison(out, last)
 	}
+	writeOutlooks(out, planned.People)
 	section("Would be created", func(p cerebrum.Previewed) bool { return p.Outcome == plan.Created })
-	section("Would be matched with a person from another source",
-		func(p cerebrum.Previewed) bool { return p.Outcome == plan.Matched })
+	readerTable.writeSection(out, "Before retire, repoint whichever of these read source SAP", planned.SAPReaders)
+}
+
+var readerTable = table[ops.SAPReader]{cells: func(r ops.SAPReader) []string { return []string{r.Job + ": " + r.Remedy + "."} }}
+
+func writeDangers(out io.Writer, dangers []ops.Danger) {
+	dangerTable.writeSection(out, "The step would be refused", dangers)
+}
+
+var dangerTable = table[ops.Danger]{cells: func(d ops.Danger) []string { return []string{"- " + d.Text} }}
+
+func writeOutlooks(out io.Writer, people []cerebrum.Previewed) {
+	var primaries, titles [][]string
+	for _, person := range people {
+		if change := person.Primary; change != nil {
+			primaries = append(primaries, []string{person.ID.String(), person.Name, change.Old + " → " + change.New})
+		}
+		for _, title := range person.LostTitles {
+			titles = append(titles, []string{person.ID.String(), person.Name, title})
+		}
+	}
+	textRows.writeSection(out, fmt.Sprintf("Would end up with another primary affiliation (%d)", len(primaries)), primaries)
+	textRows.writeSection(out, fmt.Sprintf("Titles that would be deleted in the end (%d)", len(titles)), titles)
 }
 
 func writeLastComparison(out io.Writer, last ops.LastComparison) {
@@ -68,7 +90,7 @@ func writeLastComparison(out io.Writer, last ops.LastComparison) {
 	at := clockOrNever(last.RanAt)
 	switch {
 	case last.RanAt == nil:
-		fmt.Fprintf(out, "\nNo comparison with the legacy import has covered %s. Run `dfoimport compare` first.\n", unit)
+		fmt.Fprintf(out, "\nNo comparison has covered %s. Run `dfoimport compare` first.\n", unit)
 	case last.Ready:
 		fmt.Fprintf(out, "\nThe comparison at %s is ready for %s. %s\n", at, unit, last.Answer)
 	default:

@@ -19,6 +19,8 @@ type job struct {
 	// unit is the stedkode by which the person is to be enrolled.
 	unit intermediate.Stedkode
 	undo bool
+	// awaited is the case of someone who is not to be written until their unit is enrolled.
+	awaited *hrimport.Case
 
 	decision plan.Decision
 	// rival is an earlier employee in the batch who writes to the same person, or gives out the same id.

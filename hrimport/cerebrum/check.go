@@ -15,16 +15,17 @@ type Checked struct {
 	Logs []string
 	// CanQueueTasks is false if mail addresses must be updated by hand.
 	CanQueueTasks bool
-	// Warnings should be looked into before a unit is enrolled.
-	Warnings []string
 }
+
+// UnfitError is an error from Check that has its own remedy.
+type UnfitError = tables.UnfitError
 
 // Check tests the schema, the codes, the statuses that the profile gives and, if we may write, the grants.
 func (w *Writer) Check(ctx context.Context, roles []intermediate.Role) (Checked, error) {
 	var checked Checked
-	err := w.db.Rehearse(ctx, func(tx *tables.Tx) (err error) {
+	err := w.db.Rehearse(ctx, func(tx *tables.Tx) error {
 		checked.Logs = tx.Logs()
-		checked.CanQueueTasks = tx.CanQueueTasks()
+		checked.CanQueueTasks = tx.Site.CanQueueTasks
 		if err := requireRoles(tx, roles); err != nil {
 			return err
 		}
@@ -33,8 +34,7 @@ func (w *Writer) Check(ctx context.Context, roles []intermediate.Role) (Checked,
 				return err
 			}
 		}
-		checked.Warnings, err = w.warnings(ctx, tx)
-		return err
+		return w.requireEmploymentsStated(ctx, tx)
 	})
 	return checked, err
 }
@@ -47,31 +47,24 @@ func requireRoles(tx *tables.Tx, roles []intermediate.Role) error {
 		}
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("the profile gives %s, which Cerebrum has no code for; correct the profile, or add the code",
-			strings.Join(missing, " and "))
+		return &UnfitError{
+			Problem: fmt.Sprintf("the profile gives %s, which Cerebrum has no code for", strings.Join(missing, " and ")),
+			Remedy:  "Correct the profile, or add the code.",
+		}
 	}
 	return nil
 }
 
-func (w *Writer) warnings(ctx context.Context, tx *tables.Tx) ([]string, error) {
-	var warnings []string
-	running, err := tx.OwnImportIsRunning(ctx)
-	if err != nil {
-		return nil, err
+func (w *Writer) requireEmploymentsStated(ctx context.Context, tx *tables.Tx) error {
+	if w.config.Employments != nil {
+		return nil
 	}
-	if running {
-		warnings = append(warnings,
-			"Cerebrum's own DFØ import has made changes in the last day. It must be stopped before any unit is enrolled.")
+	isFilled, err := tx.HasLegacyEmployments(ctx)
+	if err != nil || !isFilled {
+		return err
 	}
-
-	group := string(w.config.LegacyReservationGroup)
-	hasGroup, err := tx.HasGroup(ctx, group)
-	if err != nil {
-		return nil, err
+	return &UnfitError{
+		Problem: "the legacy import has filled person_employment, which Cristin's export takes its employees from",
+		Remedy:  "Set `cerebrum.employments` to true to have us maintain it, or to false if nothing reads it.",
 	}
-	if !hasGroup && group != "" && !w.config.Write.IsAll() {
-		warnings = append(warnings, "Cerebrum has no group "+group+
-			". Set cerebrum.legacy_reservation_group to the one that the publishing jobs read, or to off.")
-	}
-	return warnings, nil
 }

@@ -21,11 +21,10 @@ type Step struct {
 	AfterDays int
 }
 
-func (s Step) after(units Units, permit Permit) Units {
-	if permit.IsAll() { // It has enrolled them again.
-		isUndone := func(unit store.CutoverUnit) bool { return unit.State == store.Undone }
-		units = slices.DeleteFunc(slices.Clone(units), isUndone)
-	}
+// IsForEveryone reports whether the step is for the whole institution.
+func (s Step) IsForEveryone() bool { return slices.Contains(s.Prefixes, "") }
+
+func (s Step) after(units Units) Units {
 	for _, prefix := range s.Prefixes {
 		units = units.with(store.CutoverUnit{Prefix: prefix, State: s.To, AfterDays: s.AfterDays})
 	}
@@ -40,8 +39,8 @@ func (s Step) concerns(write store.Write) bool {
 	case s.To == store.Retired: // Their SAP affiliations may be in any unit.
 		return write.Enrolment.IsEnrolled
 	case s.To == store.Undone:
-		return write.Enrolment.IsEnrolled && write.Enrolment.Unit.Under(s.Prefixes...)
-	case slices.Contains(s.Prefixes, ""), write.Enrolment.Unit.Under(s.Prefixes...):
+		return write.Enrolment.IsEnrolled && (s.IsForEveryone() || write.Enrolment.Unit.Under(s.Prefixes...))
+	case s.IsForEveryone(), write.Enrolment.Unit.Under(s.Prefixes...):
 		return true
 	}
 	return slices.ContainsFunc(write.Record.ActiveAffiliations(), func(a intermediate.Affiliation) bool {
@@ -54,6 +53,8 @@ type StepRun struct {
 	Step
 	// Operation is audited together with the change of the units' state.
 	Operation store.Operation
+	// Takeover replaces the stored one, unless it is nil.
+	Takeover *store.Takeover
 	// PerSecond limits how many people are written each second, unless it is 0.
 	PerSecond float64
 	Progress  func(done, total int)
@@ -90,13 +91,27 @@ func (w *Writer) ApplyStep(ctx context.Context, run StepRun) (Applied, error) {
 	return Applied{People: ids, Leftovers: leftovers}, err
 }
 
+// undoHeadStart gives the command time to queue the people at its own pace.
+const undoHeadStart = time.Minute
+
 func (w *Writer) recordStep(ctx context.Context, run StepRun) error {
 	return w.store.Update(ctx, func(tx store.Tx) error {
 		err := tx.ChangeCutoverUnits(ctx, func(units []store.CutoverUnit) []store.CutoverUnit {
-			return run.after(units, w.config.Write)
+			return run.after(units)
 		})
 		if err != nil {
 			return err
+		}
+		if run.Takeover != nil {
+			if err := tx.SaveTakeover(ctx, *run.Takeover); err != nil {
+				return err
+			}
+		}
+		// If the command is interrupted, a daemon finishes the undo.
+		if run.To == store.Undone {
+			if err := tx.QueueEnrolledUnder(ctx, run.Prefixes, undoHeadStart); err != nil {
+				return err
+			}
 		}
 		return tx.Audit(ctx, run.Operation, nil)
 	})

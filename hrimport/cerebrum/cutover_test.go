@@ -35,7 +35,7 @@ func retire(days int) cerebrum.Step {
 
 func newCutover(t *testing.T) *fixture {
 	t.Helper()
-	f := newFixture(t)
+	f := newUntouched(t)
 	f.config.Write = cerebrum.Permit{"11"}
 	return f
 }
@@ -89,13 +89,13 @@ func TestOnlyEnrolledAndPermittedUnitsAreWritten(t *testing.T) {
 	Check(t, f.drain())
 	Equal(t, "nothing was lost meanwhile", f.Facts(f.Holder(1), "phone"), nil)
 	Equal(t, "all enrols everyone", f.persons(), 2)
-	f.refuses(undo("11"), "is all")
 }
 
 func TestTheLegacyImportKeepsWhatHasNoSource(t *testing.T) {
 	f := newCutover(t)
 	shared := []string{"born 1951-01-01 M", "group adm-leder-120000", "title WORKTITLE nb Gammel"}
 	id := f.fromSAP(append(shared, "id DFO_SAP DFO_PID 1")...)
+	f.AddPerson(legacyReservations)
 	f.take(apply("11"))
 	Equal(t, "shared fields", f.after(func(e *employee) { e.Leader = true }, "born", "title", "group"), shared)
 	Equal(t, "drift is only in those", f.compare("DFO_SAP", ""), []string{"birth-date-differs", "gender-differs", "title-differs", "leader-lost"})
@@ -132,7 +132,7 @@ func TestCompareWithSourceSAP(t *testing.T) {
 }
 
 func TestPreviewChangesNothing(t *testing.T) {
-	f := newFixture(t)
+	f := newUntouched(t)
 	f.config.Write = nil
 	f.fromSAP()
 	near := f.AddPerson("born 1950-01-03 F", "name Cached FULL Ingvil Provestad")
@@ -193,10 +193,12 @@ func TestUndo(t *testing.T) {
 
 	f.take(undo("11"))
 	f.after(func(e *employee) { e.Phone = "22000002" })
-	ours := []string{"aff DFO_SAP ANSATT/tekadm 110000 200 ended", "id DFO_SAP DFO_PID 1", "id DFO_SAP NO_BIRTHNO " + fnr}
+	ours := []string{"aff DFO_SAP ANSATT/tekadm 110000 200 ended", reservations, "id DFO_SAP DFO_PID 1", "id DFO_SAP NO_BIRTHNO " + fnr}
 	Equal(t, "facts", f.Facts(id), slices.Sorted(slices.Values(append(before, ours...))))
 	Equal(t, "the SAP side", Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).People, sapSide)
-	Equal(t, "someone whom we created", f.Facts(f.Holder(2), "aff", "born", "phone", "title"), []string{professor + " 200 ended", "born 1950-01-03 F"})
+	f.Add(f.Holder(2), legacyProfessor)
+	f.retry()
+	Equal(t, "someone whom we created", f.Facts(f.Holder(2), "aff DFO", "born", "phone", "title"), []string{professor + " 200 ended", "born 1950-01-03 F"})
 
 	f.take(apply("11"))
 	Equal(t, "applied again", f.Facts(id, "phone"), []string{"phone DFO_SAP PHONE 1 +4722000002"})
@@ -206,17 +208,12 @@ func TestUndo(t *testing.T) {
 func TestUndoSparesOthersWorkAndRevivesNoLeaver(t *testing.T) {
 	f := newCutover(t)
 	id := f.fromSAP("title WORKTITLE nb Gammel", "group adm-leder-110000")
-	inherited := f.AddPerson("id DFO_SAP DFO_PID 2", professor+" 200", "phone DFO_SAP PHONE 1 +4722999999")
-	f.DFO.Put(dfosim.Hire(2))
 	f.take(apply("11"))
 	f.take(retire(0))
-	f.DFO.Change(2, func(e *employee) { e.Reserved, e.Main[0].Unit = true, 10000002 })
 	f.after(leaving)
 	f.Add(id, "title WORKTITLE nb Satt av andre")
 	Must(f.try(undo("11")))(t)
 	Equal(t, "the leaver", f.Facts(id, "aff SAP", "title", "group"), []string{"aff SAP ANSATT/vitenskapelig 110000 50 ended", "title WORKTITLE nb Satt av andre"})
-	Equal(t, "someone from Cerebrum's own import, who has since moved and reserved", f.Facts(inherited, "aff", "phone", "group DFO"),
-		[]string{professor + " 200 ended", "aff DFO_SAP ANSATT/vitenskapelig 110100 205", reservations, "phone DFO_SAP PHONE 1 +4722999999"})
 }
 
 func TestUndoOfOneUnitLeavesThoseWhoAreAlsoInAnother(t *testing.T) {
@@ -224,9 +221,11 @@ func TestUndoOfOneUnitLeavesThoseWhoAreAlsoInAnother(t *testing.T) {
 	f.DFO.Change(1, func(e *employee) { e.Secondary = []dfosim.Job{secondary(5, 10000002)} })
 	f.DFO.Put(dfosim.Hire(2))
 	f.take(apply("11"))
+	f.Add(f.Holder(1), legacyProfessor)
+	f.Add(f.Holder(2), legacyProfessor)
 	f.take(undo("1100"))
-	Equal(t, "in both", f.Facts(f.Holder(1), "aff"), []string{"aff DFO_SAP ANSATT/tekadm 110100 205", professor + " 200"})
-	Equal(t, "in that one only", f.Facts(f.Holder(2), "aff"), []string{professor + " 200 ended"})
+	Equal(t, "in both", f.Facts(f.Holder(1), "aff DFO"), []string{"aff DFO_SAP ANSATT/tekadm 110100 205", professor + " 200"})
+	Equal(t, "in that one only", f.Facts(f.Holder(2), "aff DFO"), []string{professor + " 200 ended"})
 }
 
 func TestTheGrantsInTheManualSuffice(t *testing.T) {
@@ -240,18 +239,23 @@ func TestTheGrantsInTheManualSuffice(t *testing.T) {
 	f.Exec(`REVOKE ALL ON ALL TABLES IN SCHEMA public FROM dfoimport;` + regexp.MustCompile("(?s)```sql(.*?)```").FindStringSubmatch(manual)[1])
 	f.fromSAP("account ingvild AD_account", "group adm-leder-110000")
 	f.DFO.Put(dfosim.Invent(300, 1, calendar.Of(time.Now()))...)
+	f.config.Employments = new(true)
 	for _, step := range []cerebrum.Step{apply("11"), retire(0), undo("11")} {
-		Equal(t, "cases", f.take(step).Cases, nil)
+		for _, open := range f.take(step).Cases {
+			Equal(t, "case", open.Cause, plan.AwaitsLegacy)
+		}
 	}
+	Equal(t, "notes on what cannot be read", Must(cerebrum.ReadSnapshot(t.Context(), f.config, "SAP", 1))(t).Notes, nil)
 	Equal(t, "anyone written", f.persons() > 10, true)
 }
 
-func TestUndoAfterAllLeavesNobodyUnreserved(t *testing.T) {
+func TestUndoLeavesNobodyUnreservedInEitherGroup(t *testing.T) {
 	f := newFixture(t)
 	f.after(func(e *employee) { e.Reserved = true })
-	f.config.Write = cerebrum.Permit{"11"}
+	f.Add(f.Holder(1), legacyProfessor)
+	f.AddPerson(legacyReservations)
 	f.take(undo("11"))
-	Equal(t, "groups", f.Facts(f.Holder(1), "group"), []string{legacyReservations})
+	Equal(t, "facts", f.Facts(f.Holder(1), "aff DFO", "group"), []string{ended, reservations, legacyReservations})
 }
 
 func TestUndoOfARehireRestoresWhatTheOldNumberOverwrote(t *testing.T) {
@@ -274,8 +278,9 @@ func TestUndoFindsThoseWhoHaveMovedIntoTheUnit(t *testing.T) {
 	f.take(apply("11"))
 	f.take(apply("12"))
 	f.after(at(faculty12))
+	f.Add(f.Holder(1), legacyProfessor)
 	f.take(undo("12"))
-	Equal(t, "facts", f.Facts(f.Holder(1), "aff"), []string{professor + " 200 ended", "aff DFO_SAP ANSATT/vitenskapelig 120000 205 ended"})
+	Equal(t, "facts", f.Facts(f.Holder(1), "aff DFO"), []string{professor + " 200 ended", "aff DFO_SAP ANSATT/vitenskapelig 120000 205 ended"})
 }
 
 func TestAUnitThatWasUndoneIsRetiredOnlyByRetire(t *testing.T) {
@@ -290,7 +295,9 @@ func TestAUnitThatWasUndoneIsRetiredOnlyByRetire(t *testing.T) {
 	}
 	f.take(undo("11"))
 	f.config.Write = cerebrum.All
-	f.sync()
+	f.take(cerebrum.Step{To: store.Retired, Prefixes: cerebrum.All})
+	Equal(t, "all does not enrol it again", f.Facts(id, "aff SAP"), []string{live})
+	f.take(apply(""))
 	f.take(cerebrum.Step{To: store.Retired, Prefixes: cerebrum.All})
 	Equal(t, "retired under all", f.Facts(id, "aff SAP"), []string{live + " ended"})
 }
@@ -301,14 +308,4 @@ func TestWritersWithDifferentPermitsDoNotPassPeopleBackAndForth(t *testing.T) {
 	f.config.Write = cerebrum.Permit{"12"}
 	Check(t, f.drain())
 	Equal(t, "due for the first", Must(f.Store.HasDueWrites(t.Context(), "[11]"))(t), false)
-}
-
-func TestWarnings(t *testing.T) {
-	f := newCutover(t)
-	f.fromSAP()
-	f.Exec(`INSERT INTO change_log (change_id, change_program) VALUES (0, 'Cerebrum.modules.no.dfo.tasks.EmployeeTasks')`)
-	Contains(t, fmt.Sprint(Must(f.writer().Check(t.Context(), nil))(t).Warnings), "own DFØ import", "no group SAP-elektroniske")
-	f.Exec(`TRUNCATE change_log`)
-	f.AddPerson(legacyReservations)
-	Equal(t, "warnings", Must(f.writer().Check(t.Context(), nil))(t).Warnings, nil)
 }

@@ -35,7 +35,8 @@ func (w *Writer) Daemon(board *health.Board) func(context.Context) {
 	}
 }
 
-// Survey brings up to date the cases that come from Cerebrum's own state, and not from a write.
+// Survey brings up to date the cases that come from Cerebrum's own state, and not from a write. It also takes
+// the help desk's tasks.
 func (w *Writer) Survey(ctx context.Context) error {
 	if _, err := w.refreshLeftovers(ctx); err != nil {
 		return err
@@ -43,7 +44,13 @@ func (w *Writer) Survey(ctx context.Context) error {
 	if _, err := w.RefreshUnmaintained(ctx); err != nil {
 		return err
 	}
-	return w.refreshMailTasks(ctx)
+	if err := w.refreshOwnImport(ctx); err != nil {
+		return err
+	}
+	if err := w.refreshMailTasks(ctx); err != nil {
+		return err
+	}
+	return w.takeManualTasks(ctx)
 }
 
 func (w *Writer) refreshMailTasks(ctx context.Context) error {

@@ -30,7 +30,7 @@ const (
 	professor          = "aff DFO_SAP ANSATT/vitenskapelig 110000"
 )
 
-// fixture has employee 1 in DFØ, an empty Cerebrum, and `write: all`.
+// fixture has employee 1 in DFØ, an empty Cerebrum, and a cutover that is done.
 type fixture struct {
 	*cerebrumtest.Cerebrum
 	*importertest.Site
@@ -42,6 +42,14 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
+	t.Helper()
+	f := newUntouched(t)
+	Exec(t, f.Database, `INSERT INTO cutover_units VALUES ('', 'retired', 9999)`)
+	return f
+}
+
+// newUntouched has `write: all`, but no step has been taken.
+func newUntouched(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
 	f := &fixture{Cerebrum: cerebrumtest.New(t, PlainDatabase(t)), Site: importertest.New(t, 1), t: t}
@@ -55,7 +63,7 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) writer() *cerebrum.Writer {
 	// A new connection is slow to plan its first queries, so a writer lasts until the test changes a setting.
-	if settings := fmt.Sprint(f.config); settings != f.writerSettings {
+	if settings := fmt.Sprint(f.config, f.config.WritesEmployments()); settings != f.writerSettings {
 		f.lastWriter, f.writerSettings = Must(cerebrum.NewWriter(f.config, f.Store))(f.t), settings
 		f.t.Cleanup(f.lastWriter.Close)
 	}
@@ -154,8 +162,13 @@ func (f *fixture) withdraw() {
 
 var operator = ops.Actor{User: "kari", Role: ops.Operator}
 
+// try needs no comparison.
 func (f *fixture) try(step cerebrum.Step) (*ops.StepResult, error) {
-	return f.service().ApplyStep(f.t.Context(), operator, ops.StepRequest{Step: step})
+	return f.request(ops.StepRequest{Step: step, Anyway: true, Intent: ops.Intent{Why: "a test"}})
+}
+
+func (f *fixture) request(request ops.StepRequest) (*ops.StepResult, error) {
+	return f.service().ApplyStep(f.t.Context(), operator, request)
 }
 
 func (f *fixture) refuses(step cerebrum.Step, why string) {

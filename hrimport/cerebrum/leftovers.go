@@ -21,19 +21,22 @@ type Leftover struct {
 	Affiliation string                `json:"affiliation"`
 	Stedkode    intermediate.Stedkode `json:"stedkode"`
 	Why         string                `json:"why"`
+	// NeedsAPerson is false if it will end by itself.
+	NeedsAPerson bool `json:"needs_a_person"`
 
-	place plan.Place
+	place      plan.Place
+	nationalID string
 }
 
 // refreshLeftovers brings their cases up to date, and returns them.
 func (w *Writer) refreshLeftovers(ctx context.Context) ([]Leftover, error) {
-	units, err := w.units(ctx)
+	progress, err := ReadProgress(ctx, w.store)
 	if err != nil {
 		return nil, err
 	}
 	var leftovers []Leftover
 	err = w.db.Read(ctx, func(tx *tables.Tx) (err error) {
-		leftovers, err = findLeftovers(ctx, tx, units.cutover(tx.Site, w.config.Write))
+		leftovers, err = w.findLeftovers(ctx, tx, progress.cutover(tx.Site))
 		return err
 	})
 	if err != nil {
@@ -42,13 +45,16 @@ func (w *Writer) refreshLeftovers(ctx context.Context) ([]Leftover, error) {
 
 	var cases []hrimport.Case
 	for _, l := range leftovers {
+		if !l.NeedsAPerson {
+			continue
+		}
 		detail := fmt.Sprintf("person %d %s, %s: %s", l.Person, l.Name, l.Affiliation, l.Why)
 		cases = append(cases, hrimport.Case{Cause: plan.Leftover, Subject: string(l.Stedkode), Detail: detail})
 	}
 	return leftovers, w.store.ReplaceCases(ctx, store.LeftoverOrigin, store.CasesByPerson{0: cases})
 }
 
-func findLeftovers(ctx context.Context, tx *tables.Tx, cutover plan.Cutover) ([]Leftover, error) {
+func (w *Writer) findLeftovers(ctx context.Context, tx *tables.Tx, cutover plan.Cutover) ([]Leftover, error) {
 	if len(cutover.RetireAfter) == 0 {
 		return nil, nil
 	}
@@ -56,14 +62,39 @@ func findLeftovers(ctx context.Context, tx *tables.Tx, cutover plan.Cutover) ([]
 	if err != nil {
 		return nil, err
 	}
+	enrolled, err := w.store.EnrolledIDs(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var leftovers []Leftover
 	err = eachPerson(ctx, tx, ids, func(person *plan.Person) {
-		leftovers = append(leftovers, leftoversOf(person, tx.Site, cutover)...)
+		employee, _ := intermediate.ParseID(person.Number()) // Someone without a number is not enrolled.
+		_, isEnrolled := slices.BinarySearch(enrolled, employee)
+		leftovers = append(leftovers, leftoversOf(person, isEnrolled, tx.Site, cutover)...)
 	})
-	return leftovers, err
+	if err != nil {
+		return nil, err
+	}
+	return leftovers, w.excuseTheComing(ctx, leftovers)
 }
 
-func leftoversOf(person *plan.Person, site *plan.Site, cutover plan.Cutover) []Leftover {
+// excuseTheComing is for those whom the legacy import let in earlier than we do.
+func (w *Writer) excuseTheComing(ctx context.Context, leftovers []Leftover) error {
+	var nationalIDs []string
+	for _, l := range leftovers {
+		nationalIDs = append(nationalIDs, l.nationalID)
+	}
+	coming, err := w.store.ComingUnits(ctx, nationalIDs)
+	for i, l := range leftovers {
+		if l.NeedsAPerson && slices.Contains(coming[l.nationalID], l.Stedkode) {
+			leftovers[i].NeedsAPerson = false
+			leftovers[i].Why = "DFØ has them coming; ours replaces it when they start"
+		}
+	}
+	return err
+}
+
+func leftoversOf(person *plan.Person, isEnrolled bool, site *plan.Site, cutover plan.Cutover) []Leftover {
 	var leftovers []Leftover
 	for _, a := range person.Live(plan.LegacySource) {
 		afterDays, isRetired := cutover.RetireAfter[a.Unit]
@@ -75,11 +106,17 @@ func leftoversOf(person *plan.Person, site *plan.Site, cutover plan.Cutover) []L
 			Name:        person.NameFrom(plan.CachedSource),
 			Affiliation: strings.TrimSuffix(a.Role().String(), "/"),
 			Stedkode:    site.Units.Stedkode(a.Unit),
-			Why:         "nothing replaces it",
 			place:       a.Place,
+			nationalID:  person.IDs[plan.Sourced{Source: plan.LegacySource, Kind: plan.NationalID}],
 		}
-		if person.HasHadOursAt(a.Place) {
+		switch {
+		case cutover.IsLegacyRunning(a, site.Today):
+			leftover.Why = "the legacy import still maintains it"
+		case isEnrolled && person.HasHadOursAt(a.Place):
 			leftover.Why = fmt.Sprintf("replaced; ends once we have maintained the person for %d days", afterDays)
+		default:
+			leftover.Why = "nothing replaces it"
+			leftover.NeedsAPerson = true
 		}
 		leftovers = append(leftovers, leftover)
 	}

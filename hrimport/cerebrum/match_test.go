@@ -183,6 +183,7 @@ func TestAWriteThatIsKilledIsRepeatedWhole(t *testing.T) {
 	Check(t, f.drain())
 	Equal(t, "repeated: persons and logs", []int{f.persons(), len(f.changes())}, []int{2, 0})
 	Equal(t, "mail tasks", f.mailTasks(), []string{"ingvild"})
+	f.Add(id, legacyProfessor)
 	f.take(undo("11"))
 	Equal(t, "it can still be undone", f.Facts(id, "title"), before)
 }

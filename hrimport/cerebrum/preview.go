@@ -16,6 +16,7 @@ import (
 // Preview is what a step would do.
 type Preview struct {
 	Outcomes map[plan.Outcome]int `json:"outcomes"`
+	Tally    hrimport.Tally       `json:"tally"`
 	// People leaves out those with nothing to tell.
 	People    []Previewed `json:"people"`
 	Leftovers []Leftover  `json:"leftovers"`
@@ -31,37 +32,48 @@ type Previewed struct {
 	// NearMatches are those in Cerebrum whose likeness keeps the employee from being created.
 	NearMatches []string              `json:"near_matches,omitempty"`
 	Changes     []intermediate.Change `json:"changes,omitempty"`
+	plan.Outlook
 }
 
 // previewer gathers a Preview, a page of people at a time.
 type previewer struct {
 	preview     Preview
 	withChanges bool
+	// atTheEnd is the cutover once every unit is retired, or nil if the step itself is the end.
+	atTheEnd *plan.Cutover
 	// retired has the SAP affiliations that the step would end, by person.
 	retired map[int64][]plan.Place
 }
 
 // Preview plans a step in a read-only transaction, as if the configuration permitted it.
 func (w *Writer) Preview(ctx context.Context, step Step, withChanges bool) (*Preview, error) {
-	units, err := w.units(ctx)
+	progress, err := ReadProgress(ctx, w.store)
 	if err != nil {
 		return nil, err
 	}
-	permit := w.config.Write
+	progress.Units = step.after(progress.Units)
+	gate := gate{Progress: progress, permit: w.config.Write}
 	if step.To == store.Enrolled {
-		permit = slices.Concat(permit, Permit(step.Prefixes))
+		gate.permit = slices.Concat(gate.permit, Permit(step.Prefixes))
 	}
-	units = step.after(units, permit)
 
 	p := &previewer{withChanges: withChanges, retired: map[int64][]plan.Place{}}
 	p.preview.Outcomes = map[plan.Outcome]int{}
+	p.preview.Tally = hrimport.Tally{}
 	err = w.db.Rehearse(ctx, func(tx *tables.Tx) error {
-		cutover := units.cutover(tx.Site, permit)
+		if err := w.findAwaiting(ctx, tx, &gate); err != nil {
+			return err
+		}
+		cutover := gate.cutover(tx.Site)
+		cutover.AssumesLegacyStopped = step.To == store.Retired
+		if step.To == store.Enrolled {
+			p.atTheEnd = new(tx.Site.AllRetired())
+		}
 		claimed := claims{}
 		err := w.store.EachWrite(ctx, func(writes []store.Write) error {
 			var jobs []*job
 			for _, write := range writes {
-				if j := units.admit(write, permit); j != nil && step.concerns(write) {
+				if j := gate.admit(write); j != nil && j.awaited == nil && step.concerns(write) {
 					// What a fresh fetch would bring cannot be known here, so the stored record must do.
 					j.write.IsRefetched = true
 					jobs = append(jobs, j)
@@ -79,7 +91,9 @@ func (w *Writer) Preview(ctx context.Context, step Step, withChanges bool) (*Pre
 		if err != nil || step.To != store.Retired {
 			return err
 		}
-		return p.addLeftovers(ctx, tx, cutover)
+		leftovers, err := w.findLeftovers(ctx, tx, cutover)
+		p.addLeftovers(leftovers)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Cerebrum: %w", err)
@@ -96,11 +110,12 @@ func (p *previewer) add(j *job, planner plan.Planner) {
 		decision = plan.Decision{Outcome: plan.Conflict, Cases: []hrimport.Case{open}}
 	}
 	p.preview.Outcomes[decision.Outcome]++
-	if decision.Outcome == plan.Unchanged && len(decision.Cases) == 0 {
+	p.preview.Tally.Add(decision.Tally())
+
+	row := Previewed{ID: j.write.ID, Outcome: decision.Outcome, Outlook: p.outlook(j, decision, planner)}
+	if decision.Outcome == plan.Unchanged && len(decision.Cases) == 0 && row.Outlook.IsEmpty() {
 		return
 	}
-
-	row := Previewed{ID: j.write.ID, Outcome: decision.Outcome}
 	if j.write.Record != nil {
 		row.Name = j.write.Record.Name()
 	}
@@ -120,6 +135,19 @@ func (p *previewer) add(j *job, planner plan.Planner) {
 	p.preview.People = append(p.preview.People, row)
 }
 
+// outlook looks past an enrolment to the retirement, since what is enrolled now decides what happens then.
+func (p *previewer) outlook(j *job, decision plan.Decision, planner plan.Planner) plan.Outlook {
+	planned := decision.Plan
+	if planned != nil && p.atTheEnd != nil && len(planned.Person.Live(plan.LegacySource)) > 0 {
+		planner.Cutover = *p.atTheEnd
+		planned = planner.Decide(j.employee()).Plan
+	}
+	if planned == nil || j.undo {
+		return plan.Outlook{}
+	}
+	return planned.Outlook()
+}
+
 func describePersons(directory *plan.Directory, persons []int64) []string {
 	var texts []string
 	for _, id := range persons {
@@ -136,10 +164,8 @@ func (p *previewer) noteRetired(planned *plan.Plan) {
 	}
 }
 
-func (p *previewer) addLeftovers(ctx context.Context, tx *tables.Tx, cutover plan.Cutover) error {
-	leftovers, err := findLeftovers(ctx, tx, cutover)
+func (p *previewer) addLeftovers(leftovers []Leftover) {
 	p.preview.Leftovers = slices.DeleteFunc(leftovers, func(l Leftover) bool {
 		return slices.Contains(p.retired[l.Person], l.place)
 	})
-	return err
 }

@@ -111,7 +111,7 @@ func TestAHeldReservationIsWritten(t *testing.T) {
 }
 
 func TestAFacultyThatWasEnrolledAfterTheBackupIsNamed(t *testing.T) {
-	f := newFixture(t)
+	f := newUntouched(t)
 	f.config.Write = cerebrum.Permit{"11", "12"}
 	f.DFO.Put(dfosim.Hire(2))
 	f.DFO.Change(2, at(faculty12))

@@ -117,6 +117,9 @@ func (r snapshotReader) readDropped(
 		{tables.Addresses, legacy.DroppedAddress},
 		{tables.Employments, legacy.DroppedEmployment},
 	} {
+		if side.table == tables.Employments && tx.Site.Settings.WritesEmployments() {
+			continue
+		}
 		ids, isKnown, err := tx.PersonsIn(ctx, side.table, r.source)
 		if err != nil {
 			return nil, err

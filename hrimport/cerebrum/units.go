@@ -1,6 +1,7 @@
 package cerebrum
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -12,7 +13,8 @@ import (
 // Units is how far the cutover has come. For each stedkode, the longest prefix that matches decides.
 type Units []store.CutoverUnit
 
-func (u Units) at(stedkode intermediate.Stedkode) store.CutoverUnit {
+// At returns the unit that decides for a stedkode, or one without a state.
+func (u Units) At(stedkode intermediate.Stedkode) store.CutoverUnit {
 	var deciding store.CutoverUnit
 	for _, unit := range u {
 		if strings.HasPrefix(string(stedkode), unit.Prefix) && len(unit.Prefix) >= len(deciding.Prefix) {
@@ -24,14 +26,14 @@ func (u Units) at(stedkode intermediate.Stedkode) store.CutoverUnit {
 
 // IsEnrolled reports whether we maintain the people at a unit.
 func (u Units) IsEnrolled(stedkode intermediate.Stedkode) bool {
-	state := u.at(stedkode).State
+	state := u.At(stedkode).State
 	return state == store.Enrolled || state == store.Retired
 }
 
 // with returns the units after a step. Enrolling again leaves retired units retired, and retiring leaves
 // undone ones undone.
 func (u Units) with(step store.CutoverUnit) Units {
-	isWithinRetired := step.State == store.Enrolled && u.at(intermediate.Stedkode(step.Prefix)).State == store.Retired
+	isWithinRetired := step.State == store.Enrolled && u.At(intermediate.Stedkode(step.Prefix)).State == store.Retired
 	var next Units
 	for _, unit := range u {
 		switch {
@@ -52,52 +54,49 @@ func (u Units) with(step store.CutoverUnit) Units {
 	return append(next, step)
 }
 
+// IsUndone reports whether a unit has been given back.
+func (u Units) IsUndone(stedkode intermediate.Stedkode) bool {
+	return u.At(stedkode).State == store.Undone
+}
+
+// IsRetired reports whether we end the SAP affiliations at a unit.
+func (u Units) IsRetired(stedkode intermediate.Stedkode) bool {
+	return u.At(stedkode).State == store.Retired
+}
+
+// HasUndone reports whether any unit has been given back.
+func (u Units) HasUndone() bool { return u.has(store.Undone) }
+
+func (u Units) has(state store.CutoverState) bool {
+	return slices.ContainsFunc(u, func(unit store.CutoverUnit) bool { return unit.State == state })
+}
+
+// wholeInstitution is what the prefix "" decides for.
+const wholeInstitution intermediate.Stedkode = ""
+
+// Progress is how far the cutover has come, and from where.
+type Progress struct {
+	Units Units
+	store.Takeover
+}
+
+// ReadProgress needs only our own database.
+func ReadProgress(ctx context.Context, ours *store.Store) (Progress, error) {
+	units, err := ours.CutoverUnits(ctx)
+	if err != nil {
+		return Progress{}, err
+	}
+	takeover, err := ours.Takeover(ctx)
+	return Progress{Units: units, Takeover: takeover}, err
+}
+
 // cutover tells the planner how far each of Cerebrum's units has come.
-func (u Units) cutover(site *plan.Site, permit Permit) plan.Cutover {
-	cutover := plan.Cutover{Complete: permit.IsAll(), RetireAfter: map[int64]int{}}
+func (p Progress) cutover(site *plan.Site) plan.Cutover {
+	cutover := plan.Cutover{FromOwnImport: p.FromOwnImport, RetireAfter: map[int64]int{}}
 	for id, stedkode := range site.Units.Stedkoder() {
-		if unit := u.at(stedkode); unit.State == store.Retired {
+		if unit := p.Units.At(stedkode); unit.State == store.Retired {
 			cutover.RetireAfter[id] = unit.AfterDays
 		}
 	}
 	return cutover
-}
-
-// admit returns the job for a record, or nil if a writer with this permit is not to touch the person.
-func (u Units) admit(write store.Write, permit Permit) *job {
-	admitted := &job{write: write, unit: write.Enrolment.Unit}
-	if write.Err != nil {
-		return admitted // It is to fail by name.
-	}
-	enrolled := u.enrolledUnitsOf(write.Record, permit)
-	isPermitted := func(unit intermediate.Stedkode) bool { return permit.Covers(string(unit)) }
-	if i := slices.IndexFunc(enrolled, isPermitted); i >= 0 {
-		// The person is filed under where they are now, so that an undo of that unit finds them.
-		admitted.unit = enrolled[i]
-		return admitted
-	}
-
-	switch {
-	case permit.IsAll():
-		return admitted
-	case !write.Enrolment.IsEnrolled:
-		return nil
-	case u.at(admitted.unit).State == store.Undone && len(enrolled) == 0:
-		admitted.undo = true
-		return admitted
-	case u.at(admitted.unit).State != store.Undone && isPermitted(admitted.unit):
-		return admitted
-	}
-	return nil
-}
-
-// enrolledUnitsOf returns the enrolled units where a person is active, that of the main position first.
-func (u Units) enrolledUnitsOf(record *intermediate.Record, permit Permit) []intermediate.Stedkode {
-	var enrolled []intermediate.Stedkode
-	for _, a := range record.ActiveAffiliations() {
-		if permit.IsAll() || u.IsEnrolled(a.Stedkode) {
-			enrolled = append(enrolled, a.Stedkode)
-		}
-	}
-	return enrolled
 }

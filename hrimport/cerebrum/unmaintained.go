@@ -12,15 +12,15 @@ import (
 	"dfoimport/intermediate"
 )
 
-// Unmaintained is someone whom we have written, who has a live affiliation of ours, and who is not enrolled.
-// That comes of restoring a backup from before their enrolment.
+// Unmaintained is someone who has a live affiliation from DFØ that no import maintains. That comes of restoring a
+// backup from before their enrolment, or of taking over someone whom DFØ does not list.
 type Unmaintained = tables.Numbered
 
 // RefreshUnmaintained brings their cases up to date, and returns them.
 func (w *Writer) RefreshUnmaintained(ctx context.Context) ([]Unmaintained, error) {
 	var found []Unmaintained
 	err := w.db.Read(ctx, func(tx *tables.Tx) (err error) {
-		found, err = w.findUnmaintained(ctx, tx)
+		found, _, err = w.findNotEnrolled(ctx, tx)
 		return err
 	})
 	if err != nil {
@@ -35,28 +35,42 @@ func (w *Writer) RefreshUnmaintained(ctx context.Context) ([]Unmaintained, error
 	return found, w.store.ReplaceCases(ctx, store.UnmaintainedOrigin, cases)
 }
 
-// findUnmaintained reads Cerebrum first. A person is enrolled before their rows commit, so nobody who is being
-// written can seem unmaintained.
-func (w *Writer) findUnmaintained(ctx context.Context, tx *tables.Tx) ([]Unmaintained, error) {
+// findNotEnrolled looks at those who have a live affiliation from DFØ, and are not enrolled. It returns the
+// unmaintained, and counts the rest, who belong to Cerebrum's own DFØ import.
+//
+// It reads Cerebrum first. A person is enrolled before their rows commit, so nobody who is being written is among them.
+func (w *Writer) findNotEnrolled(ctx context.Context, tx *tables.Tx) (found []Unmaintained, others int, err error) {
 	live, err := tx.LiveEmployees(ctx)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	enrolled, err := w.store.EnrolledIDs(ctx)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	units, err := w.units(ctx)
+	progress, err := ReadProgress(ctx, w.store)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	isEnrolled := func(id intermediate.ID) bool {
-		_, found := slices.BinarySearch(enrolled, id)
-		return found
+	live = without(live, enrolled)
+	notEnrolled := len(live)
+	live = slices.DeleteFunc(live, func(n tables.Numbered) bool { return progress.Units.IsUndone(n.Unit) })
+	if len(live) == 0 {
+		return nil, notEnrolled, nil
 	}
-	live = slices.DeleteFunc(live, func(n tables.Numbered) bool {
-		return isEnrolled(n.Employee) || units.at(n.Unit).State == store.Undone
+
+	if progress.FromOwnImport && progress.Units.IsEnrolled(wholeInstitution) {
+		// Those who have a record are on their way.
+		stored, err := w.store.IDs(ctx, store.PeopleFilter{})
+		return without(live, stored), 0, err
+	}
+	found, err = tx.LastWrittenByUs(ctx, live)
+	return found, notEnrolled - len(found), err
+}
+
+func without(people []tables.Numbered, sorted []intermediate.ID) []tables.Numbered {
+	return slices.DeleteFunc(people, func(n tables.Numbered) bool {
+		_, isAmong := slices.BinarySearch(sorted, n.Employee)
+		return isAmong
 	})
-	// Cerebrum's own DFØ import writes the same source system, and its people are not ours to maintain.
-	return tx.LastWrittenByUs(ctx, live)
 }

@@ -14,6 +14,7 @@ import (
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/cerebrum/tables"
 	"dfoimport/hrimport/store"
+	"dfoimport/intermediate"
 	"dfoimport/internal/metrics"
 	"dfoimport/internal/postgres"
 )
@@ -25,6 +26,8 @@ const (
 	caseRetry = 30 * time.Second
 	// lockRetry is shorter, since most locks are gone by then.
 	lockRetry = 5 * time.Second
+	// enrolmentRetry is long, since a whole faculty may wait, and since an apply has them written at once.
+	enrolmentRetry = 5 * time.Minute
 	// refetchRetry is how soon we look whether a fetch that we have asked for is done.
 	refetchRetry = 2 * time.Second
 )
@@ -77,23 +80,17 @@ func (w *Writer) writeBatch(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		units, err := w.units(ctx)
-		if err != nil {
-			return err
-		}
-		var jobs []*job
 		// How long we have maintained someone is counted by our database's clock.
 		if _, err := w.store.Now(ctx); err != nil {
 			return err
 		}
-		for _, write := range writes {
-			if j := units.admit(write, w.config.Write); j != nil {
-				jobs = append(jobs, j)
-			} else {
-				finished = append(finished, store.Finished{Write: write, Declined: true})
-			}
+		gate, err := w.readGate(ctx, tx, writes)
+		if err != nil {
+			return err
 		}
-		if written, err = w.write(ctx, tx, units.cutover(tx.Site, w.config.Write), jobs); err != nil {
+		var jobs []*job
+		jobs, finished = gate.sort(writes)
+		if written, err = w.write(ctx, tx, gate.cutover(tx.Site), jobs); err != nil {
 			return err
 		}
 		return w.store.SaveTrails(ctx, w.trails(tx, written))
@@ -111,8 +108,6 @@ func (w *Writer) writeBatch(ctx context.Context) error {
 	return w.store.FinishWrites(ctx, w.config.Write.String(), finished)
 }
 
-func (w *Writer) units(ctx context.Context) (Units, error) { return w.store.CutoverUnits(ctx) }
-
 // write returns the jobs that it has dealt with. One with a rival stays in the queue, and so gets to see
 // the rival's result.
 func (w *Writer) write(ctx context.Context, tx *tables.Tx, cutover plan.Cutover, jobs []*job) ([]*job, error) {
@@ -129,8 +124,16 @@ func (w *Writer) write(ctx context.Context, tx *tables.Tx, cutover plan.Cutover,
 	if err := tx.NumberNewPersons(ctx, plansOf(written)); err != nil {
 		return nil, err
 	}
-
-	return written, apply(ctx, tx, planner, written)
+	if err := apply(ctx, tx, planner, written); err != nil {
+		return nil, err
+	}
+	var handedBack []intermediate.ID
+	for _, j := range written {
+		if j.decision.HandBack {
+			handedBack = append(handedBack, j.write.ID)
+		}
+	}
+	return written, tx.HandBack(ctx, handedBack)
 }
 
 // apply lets a person whom the database refuses, or whose rows are locked, fail alone.
@@ -200,7 +203,7 @@ func (w *Writer) trails(tx *tables.Tx, jobs []*job) []store.Trail {
 		if j.decision.Trail != nil {
 			trail.JSON = j.decision.Trail
 		}
-		if j.decision.Plan != nil && !tx.CanQueueTasks() {
+		if j.decision.Plan != nil && !tx.Site.CanQueueTasks {
 			trail.Cases = w.mailCases(j.decision.Plan)
 		}
 		stored := j.write.Enrolment
@@ -225,7 +228,11 @@ func (w *Writer) mailCases(planned *plan.Plan) []hrimport.Case {
 func (j *job) finished() store.Finished {
 	decision := j.decision
 	finished := store.Finished{
-		Write: j.write, Deceased: decision.Deceased, Cases: decision.Cases, Undone: decision.Outcome == plan.Undone,
+		Write:    j.write,
+		Deceased: decision.Deceased,
+		Cases:    decision.Cases,
+		Undone:   decision.Outcome == plan.Undone,
+		Tally:    decision.Tally(),
 	}
 	if decision.Plan != nil && decision.Outcome != plan.Conflict {
 		finished.Entity = decision.Plan.Person.ID

@@ -3,10 +3,12 @@ package ops
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum"
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/words"
@@ -124,16 +126,15 @@ func (s *Service) checkCerebrum(ctx context.Context, list *Checklist) {
 	detail := fmt.Sprintf("write is %s; the logs are %s", permit, cmp.Or(strings.Join(checked.Logs, ", "), "none"))
 	remedy := Notice{Text: "If Cerebrum's database is up, correct the `cerebrum` section, " +
 		"or give its user the grants in the manual's page on the cutover."}
-	if list.Judge("cerebrum", detail, err, remedy) && !checked.CanQueueTasks {
+	if unfit, isUnfit := errors.AsType[*cerebrum.UnfitError](err); isUnfit {
+		list.Fail("cerebrum", unfit.Problem, Notice{Text: unfit.Remedy})
+	} else if list.Judge("cerebrum", detail, err, remedy) && !checked.CanQueueTasks {
 		list.Warn("mail addresses",
 			"Cerebrum has no task queue, or has not granted it to us, so each changed mailbox opens a case",
 			Notice{Text: "See the manual's page on Cerebrum."})
 	}
-	for _, warning := range checked.Warnings {
-		list.Warn("cutover", warning, Notice{})
-	}
-
 	if err == nil {
+		s.checkSituation(ctx, list)
 		s.checkMaintained(ctx, list)
 	}
 
@@ -149,6 +150,30 @@ func (s *Service) checkCerebrum(ctx context.Context, list *Checklist) {
 	}
 }
 
+func (s *Service) checkSituation(ctx context.Context, list *Checklist) {
+	const check = "cutover"
+	situation, err := s.Writer.Situation(ctx)
+	if err != nil {
+		list.Fail(check, err.Error(), Notice{})
+		return
+	}
+	for _, warning := range s.warningsIn(situation) {
+		list.Warn(check, warning, Notice{})
+	}
+	if situation.IsOverwrittenByOwnImport() {
+		advice := adviceOn(plan.OwnImportRunning)
+		list.Fail(check, advice.Meaning, Notice{Text: advice.Remedy, Action: advice.Verb.Action()})
+	}
+	if awaiting := situation.AwaitingApply(s.Cerebrum.Write); len(awaiting) > 0 {
+		list.Fail(check, "cerebrum.write is all, but we write nobody new in "+describeUnits(awaiting)+
+			", since another import has people there", Notice{Text: "Enrol them.", Action: hrimport.ApplyUnits.Action()})
+	}
+	if situation.HasTasksNobodyTakes && s.Cerebrum.Write.IsAll() {
+		list.Fail("help desk", "tasks from bofh's `person dfo_import` wait, and we may not take them",
+			Notice{Text: "Grant us DELETE on task_queue."})
+	}
+}
+
 func (s *Service) checkMaintained(ctx context.Context, list *Checklist) {
 	const check = "maintained"
 	found, err := s.Writer.RefreshUnmaintained(ctx)
@@ -161,7 +186,7 @@ func (s *Service) checkMaintained(ctx context.Context, list *Checklist) {
 		names = append(names, fmt.Sprintf("%s at %s", person.Employee, person.Unit))
 	}
 	advice := adviceOn(plan.Unmaintained)
-	list.Fail(check, "we no longer maintain these, who have live affiliations of ours: "+words.Some(names, 20),
+	list.Fail(check, "we no longer maintain these, who have live affiliations from DFØ: "+words.Some(names, 20),
 		Notice{Text: advice.Remedy, Action: advice.Verb.Action()})
 }
 

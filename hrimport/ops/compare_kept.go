@@ -113,8 +113,11 @@ type LastComparison struct {
 // comparisonDays is how long a comparison's "ready" holds.
 const comparisonDays = 7
 
-// legacyKinds are the sides that stand for a legacy import.
-var legacyKinds = []string{string(legacy.Dump), string(legacy.CerebrumSAP)}
+// The kinds of other side that stand for a legacy import, and for Cerebrum's own DFØ import.
+var (
+	legacyKinds    = []string{string(legacy.Dump), string(legacy.CerebrumSAP)}
+	ownImportKinds = []string{string(legacy.CerebrumDFO)}
+)
 
 // lastComparisons returns one for each unit, from the runs with some kinds of other side. The unit "" is the whole
 // institution.

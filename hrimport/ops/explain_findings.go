@@ -181,7 +181,7 @@ func (e *Explanation) judgeHolds() {
 
 func (e *Explanation) judgeCerebrum() {
 	isBlocked := slices.ContainsFunc(e.Cases, func(open OpenCase) bool {
-		return plan.IsCause(open.Cause) && open.Cause != plan.MailAddress
+		return plan.IsCause(open.Cause) && adviceOn(open.Cause).Cost == hrimport.CostsAccess
 	})
 	enrolment := e.Cerebrum
 	switch {

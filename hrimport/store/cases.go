@@ -22,6 +22,7 @@ const (
 	LeftoverOrigin     Origin = "leftover"
 	MailTaskOrigin     Origin = "mail-task"
 	UnmaintainedOrigin Origin = "unmaintained"
+	OwnImportOrigin    Origin = "own-import"
 )
 
 const (

@@ -53,6 +53,15 @@ func (q queries) QueueEnrolled(ctx context.Context) error {
 		INSERT INTO cerebrum_queue (person) SELECT person FROM enrolments ORDER BY 1 ON CONFLICT DO NOTHING`)
 }
 
+// QueueEnrolledUnder has those who are enrolled under some stedkode prefixes written again, after a while.
+func (q queries) QueueEnrolledUnder(ctx context.Context, prefixes []string, after time.Duration) error {
+	return q.exec(ctx, "queue those who are enrolled", `
+		INSERT INTO cerebrum_queue (person, due_at)
+		SELECT person, now() + make_interval(secs => $2) FROM enrolments WHERE unit ^@ ANY ($1) ORDER BY 1
+		ON CONFLICT (person) DO UPDATE SET ticket = excluded.ticket, declined_by = '{}', has_case = false`,
+		pq.Array(prefixes), after.Seconds())
+}
+
 // CountWrites returns how many of those queued before a ticket have not been dealt with.
 func (q queries) CountWrites(ctx context.Context, permit string, before int64) (int, error) {
 	return get[int](ctx, q, "count Cerebrum's queue", `
@@ -102,6 +111,7 @@ type Finished struct {
 	Entity   int64
 	Deceased bool
 	Cases    []hrimport.Case
+	Tally    hrimport.Tally
 	// RetryIn keeps the record in the queue, because of its cases.
 	RetryIn time.Duration
 	// Refetch has the employee fetched afresh. The record stays in the queue, and is tried again in RetryIn.
@@ -125,7 +135,10 @@ func (s *Store) FinishWrites(ctx context.Context, permit string, batch []Finishe
 		if err := dequeue(ctx, tx, permit, current); err != nil {
 			return err
 		}
-		return refetch(ctx, tx, current)
+		if err := refetch(ctx, tx, current); err != nil {
+			return err
+		}
+		return addToTally(ctx, tx, batch)
 	})
 	return failed("finish writes to Cerebrum", err)
 }
@@ -170,7 +183,8 @@ func dequeue(ctx context.Context, tx Tx, permit string, batch []Finished) error 
 	var done, declined, undone, retried postgres.Columns
 	var cases caseChanges
 	for _, f := range batch {
-		if !f.Declined {
+		// Someone who is enrolled keeps their cases, since they are still to be written.
+		if !f.Declined || !f.Write.Enrolment.IsEnrolled {
 			cases.replace(f.Write.ID, f.Cases)
 		}
 		switch {

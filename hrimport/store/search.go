@@ -79,3 +79,23 @@ func (q queries) Sharers(ctx context.Context) ([]Sharer, error) {
 		WHERE current AND national_id = ANY (ARRAY(
 			SELECT national_id FROM people WHERE current AND national_id IS NOT NULL GROUP BY 1 HAVING count(*) > 1))`)
 }
+
+// ComingUnits returns, for each of some national ids, the units where its holder has an affiliation that is yet to
+// become active.
+func (q queries) ComingUnits(ctx context.Context, nationalIDs []string) (map[string][]intermediate.Stedkode, error) {
+	stored, err := list[[]byte](ctx, q, "find who is coming",
+		`SELECT record FROM people WHERE current AND national_id = ANY ($1)`, pq.StringArray(nationalIDs))
+	coming := map[string][]intermediate.Stedkode{}
+	for _, encoded := range stored {
+		record, err := intermediate.Decode(encoded)
+		if err != nil {
+			continue // The writer opens a case for it.
+		}
+		for _, a := range record.Affiliations {
+			if a.ActiveFrom > record.Date {
+				coming[record.IDs.NationalID] = append(coming[record.IDs.NationalID], a.Stedkode)
+			}
+		}
+	}
+	return coming, err
+}

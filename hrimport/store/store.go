@@ -1,7 +1,7 @@
 // Package store has all of dfoimport's tables. It locks, loads and saves, and decides nothing.
 //
 // To keep clear of deadlocks, every transaction takes its locks in this order, and its rows sorted by key:
-// the rules lock, fetches, the brake lock, cerebrum_queue, wakeups, work, second_looks.
+// the rules lock, fetches, the brake lock, cerebrum_queue, wakeups, work, second_looks, write_tally.
 package store
 
 import (

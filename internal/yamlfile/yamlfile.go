@@ -138,6 +138,8 @@ func describe(t reflect.Type) string {
 	switch {
 	case t == reflect.TypeFor[time.Duration]():
 		return "a duration such as 15s"
+	case t.Kind() == reflect.Pointer:
+		return describe(t.Elem())
 	case t.Kind() == reflect.Bool:
 		return "true or false"
 	case t.Kind() == reflect.Int:

@@ -198,7 +198,8 @@ CREATE TABLE task_queue (
 CREATE TABLE cerebrum_metainfo (name varchar(80) PRIMARY KEY, value varchar(1024) NOT NULL);
 INSERT INTO cerebrum_metainfo VALUES
     ('sqlmodule_cerebrum_database_schema_version', '0.9.23'), ('sqlmodule_changelog', '1.6'), ('sqlmodule_auditlog', '1.0'),
-    ('sqlmodule_events', '1.1'), ('sqlmodule_eventlog', '1.2'), ('sqlmodule_stedkode', '1.1'), ('sqlmodule_task_queue', '1.1');
+    ('sqlmodule_events', '1.1'), ('sqlmodule_eventlog', '1.2'), ('sqlmodule_stedkode', '1.1'), ('sqlmodule_task_queue', '1.1'),
+    ('sqlmodule_employment', '1.0');
 
 INSERT INTO entity_info VALUES (nextval('entity_id_seq'), code('entity_type', 'group')), (nextval('entity_id_seq'), code('entity_type', 'account'));
 INSERT INTO account_info VALUES (code('entity_type', 'account'), 2, code('entity_type', 'group'), 1, 1, 2);

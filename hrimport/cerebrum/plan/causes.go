@@ -24,6 +24,11 @@ const (
 	MailAddress        hrimport.Cause = "cerebrum-mail-address"
 	Unmaintained       hrimport.Cause = "cerebrum-unmaintained"
 	Leftover           hrimport.Cause = "cerebrum-leftover"
+	AwaitsApply        hrimport.Cause = "cerebrum-awaits-apply"
+	AwaitsLegacy       hrimport.Cause = "cerebrum-awaits-legacy"
+	CannotHandBack     hrimport.Cause = "cerebrum-cannot-hand-back"
+	OwnImportRunning   hrimport.Cause = "cerebrum-own-import-running"
+	EmploymentUnknown  hrimport.Cause = "cerebrum-employment-unknown"
 )
 
 // IsCause reports whether a cause is one of these.
@@ -31,10 +36,31 @@ func IsCause(cause hrimport.Cause) bool { return strings.HasPrefix(string(cause)
 
 // Advices has the causes, worst first.
 var Advices = []hrimport.Advice{{
+	Cause: OwnImportRunning,
+	Cost:  hrimport.CostsAccess,
+	Meaning: "Cerebrum's own DFØ import has made changes since we took over, so the two overwrite each other. " +
+		"The case closes a day after its last change.",
+	Whose:  hrimport.Cerebrum,
+	Remedy: "Stop that import, and then have everyone written again.",
+	Verb:   hrimport.Sync,
+}, {
+	Cause:   AwaitsApply,
+	Cost:    hrimport.CostsAccess,
+	Meaning: "cerebrum.write is all, but another import has people in this unit, so we write nobody new there.",
+	Whose:   hrimport.Operator,
+	Remedy:  "Enrol the unit.",
+	Verb:    hrimport.ApplyUnits,
+}, {
+	Cause:   CannotHandBack,
+	Cost:    hrimport.CostsAccess,
+	Meaning: "We cannot queue tasks for Cerebrum's own import, so we go on maintaining these people after the undo.",
+	Whose:   hrimport.Cerebrum,
+	Remedy:  "Grant us SELECT, INSERT and UPDATE on task_queue. The undo then finishes by itself.",
+}, {
 	Cause: Unmaintained,
 	Cost:  hrimport.CostsAccess,
-	Meaning: "These people have live affiliations of ours, but are not enrolled, so they would stay in after leaving. " +
-		"A backup from before their enrolment has been restored.",
+	Meaning: "These people have live affiliations from DFØ, but are not enrolled, so they would stay in after leaving. " +
+		"Either DFØ does not list them, or a backup from before their enrolment has been restored.",
 	Whose: hrimport.Operator,
 	Remedy: "End the affiliation in bofh for anyone whom DFØ no longer knows. " +
 		"For the others, sync, and then enrol the unit again.",
@@ -119,11 +145,22 @@ var Advices = []hrimport.Advice{{
 	Whose:   hrimport.Cerebrum,
 	Remedy:  "Remove the id from the wrong person, or have HR correct it.",
 }, {
+	Cause: AwaitsLegacy,
+	Meaning: "The undo would leave these people without an affiliation of this type, " +
+		"so they keep ours, and we go on maintaining them.",
+	Whose:  hrimport.HR,
+	Remedy: "See that the legacy import runs, and has them. The undo then finishes by itself.",
+}, {
+	Cause:   EmploymentUnknown,
+	Meaning: "The record lacks the job's title, percentage or start, so it gives no row in person_employment.",
+	Whose:   hrimport.Operator,
+	Remedy:  "Have HR enter it, unless a fresh fetch brings it.",
+	Verb:    hrimport.Sync,
+}, {
 	Cause:   Leftover,
-	Meaning: "A SAP affiliation in a retired unit is still live.",
+	Meaning: "A SAP affiliation in a retired unit is still live, and nothing will end it.",
 	Whose:   hrimport.Cerebrum,
-	Remedy: "One that is replaced ends by itself. " +
-		"For any other, register the person in DFØ or the guest system if they are to stay, and end it.",
+	Remedy:  "Register the person in DFØ or the guest system if they are to stay, and end it.",
 }, {
 	Cause:   MailTaskOverdue,
 	Meaning: "A task to recompute an account's mail addresses has waited in Cerebrum for over an hour.",

@@ -37,9 +37,16 @@ const (
 	AccountTypeAdd    ChangeType = "account_type:add"
 	AccountTypeModify ChangeType = "account_type:modify"
 
-	// PrecedenceMove is ours, and is not logged.
-	PrecedenceMove ChangeType = "precedence:move"
+	// These are our own names, for what Cerebrum does not log.
+	PrecedenceMove   ChangeType = "precedence:move"
+	EmploymentSet    ChangeType = "employment:set"
+	EmploymentRemove ChangeType = "employment:remove"
 )
+
+// IsLogged reports whether Cerebrum logs this type of change.
+func (t ChangeType) IsLogged() bool {
+	return t != PrecedenceMove && t != EmploymentSet && t != EmploymentRemove
+}
 
 // Change is one row to write, and so one log entry. Which fields are set depends on its type.
 type Change struct {
@@ -51,6 +58,7 @@ type Change struct {
 
 	Affiliation Affiliation
 	Account     *Account
+	Employment  *Employment
 	// OldNumber and NewNumber are a precedence, or the priority of an account type.
 	OldNumber, NewNumber int
 }
@@ -80,6 +88,9 @@ func (s *Site) describeChange(c Change) intermediate.Change {
 		return intermediate.Change{Field: "affiliation " + c.Affiliation.Source, New: at}
 	case AffiliationRemove:
 		return intermediate.Change{Field: "affiliation " + c.Affiliation.Source, Old: at}
+	case EmploymentSet, EmploymentRemove:
+		field := fmt.Sprintf("employment %s@%s", c.Employment.Description, s.Units.Stedkode(c.Employment.Unit))
+		return intermediate.Change{Field: field, Old: c.Old, New: c.New}
 	case AccountTypeAdd:
 		return intermediate.Change{Field: category + " " + at, New: strconv.Itoa(c.NewNumber)}
 	case AccountTypeModify, PrecedenceMove:
@@ -88,7 +99,7 @@ func (s *Site) describeChange(c Change) intermediate.Change {
 
 	words := strings.Fields(category + " " + c.Source + " " + c.Kind + " " + c.Language)
 	described := intermediate.Change{Field: strings.Join(words, " "), Old: c.Old, New: c.New}
-	if c.Kind == NationalID || c.Kind == Passport {
+	if c.Kind == NationalID || c.Kind == Passport || c.Kind == "PRIVATEMOBILE" {
 		described.Old = intermediate.Mask(c.Old)
 		described.New = intermediate.Mask(c.New)
 	}

@@ -35,15 +35,8 @@ type Decision struct {
 	Again bool
 	// Refetch means that the record may be older than Cerebrum's rows. It must be fetched afresh, and decided anew.
 	Refetch bool
-}
-
-// Cutover is how far the switch from the legacy import has come.
-type Cutover struct {
-	// Complete means that we write for everyone.
-	Complete bool
-	// RetireAfter has the retired units. For each it gives how many days we must have maintained a person
-	// before their SAP affiliation there ends.
-	RetireAfter map[int64]int
+	// HandBack means that Cerebrum's own DFØ import is to get a task for the employee.
+	HandBack bool
 }
 
 // Planner decides for the employees of one batch.
@@ -225,17 +218,6 @@ func (p Planner) Block(e Employee, why hrimport.Case) Decision {
 	return p.block(e, holder, history, why)
 }
 
-func (p Planner) undo(e Employee, holder *Person) Decision {
-	if holder == nil || e.Trail == nil {
-		return Decision{Outcome: Undone}
-	}
-	history, err := p.openTrail(e, holder)
-	if err != nil {
-		return Unreadable(e.Record.ID, err)
-	}
-	return Decision{Outcome: Undone, Plan: p.Site.plan(holder, p.undoTarget(e, holder, history))}
-}
-
 func (p Planner) isActive(e Employee, person *Person) bool {
 	return e.Record.Active && !person.isDeceased(p.Site.Today)
 }
@@ -261,7 +243,6 @@ func (p Planner) openTrail(e Employee, person *Person) (*trail, error) {
 func (p Planner) beginTrail(record *intermediate.Record, person *Person) *trail {
 	history := &trail{}
 	for _, a := range person.Live(OurSource) {
-		history.Inherited = true
 		if record.HasGap() && !p.Site.isInRecord(a.Place, record) {
 			history.Unexplained = append(history.Unexplained, a.Place)
 		}

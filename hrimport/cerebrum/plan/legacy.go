@@ -1,9 +1,41 @@
 package plan
 
 import (
+	"slices"
+
 	"dfoimport/hrimport"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 )
+
+// QuietDays is how many days a nightly import must have confirmed nothing before we believe that it is stopped.
+const QuietDays = 2
+
+// Cutover is how far the switch from the import before us has come.
+type Cutover struct {
+	// FromOwnImport means that this was Cerebrum's own DFØ import, and not a legacy one.
+	FromOwnImport bool
+	// RetireAfter has the retired units. For each it gives how many days we must have maintained a person
+	// before their SAP affiliation there ends.
+	RetireAfter map[int64]int
+	// AssumesLegacyStopped is for a look ahead.
+	AssumesLegacyStopped bool
+}
+
+// AllRetired is the cutover as it will be in the end.
+func (s *Site) AllRetired() Cutover {
+	cutover := Cutover{RetireAfter: map[int64]int{}, AssumesLegacyStopped: true}
+	for unit := range s.Units.Stedkoder() {
+		cutover.RetireAfter[unit] = -1 // Also for someone whom we have yet to write.
+	}
+	return cutover
+}
+
+// IsLegacyRunning reports whether the legacy import has lately confirmed one of its affiliations. It would undo
+// every night what we did about that one.
+func (c Cutover) IsLegacyRunning(a Affiliation, today calendar.Date) bool {
+	return !c.AssumesLegacyStopped && today < a.Confirmed.Add(QuietDays)
+}
 
 // retiredAffiliations returns the SAP affiliations in retired units that are to end: those at a place where we
 // have or have had one, and a leaver's employments.
@@ -15,7 +47,7 @@ func (p Planner) retiredAffiliations(e Employee, person *Person, wanted target) 
 	var places []Place
 	for _, a := range person.Live(LegacySource) {
 		afterDays, isRetired := p.Cutover.RetireAfter[a.Unit]
-		if !isRetired {
+		if !isRetired || p.Cutover.IsLegacyRunning(a, p.Site.Today) {
 			continue
 		}
 		isReplaced := wanted.wants(a.Place) || person.HasHadOursAt(a.Place)
@@ -31,7 +63,11 @@ func (p Planner) retiredAffiliations(e Employee, person *Person, wanted target) 
 // leaveToLegacy keeps the values that have no source while the legacy import has the person too. Otherwise
 // the two imports would overwrite each other every night.
 func (p Planner) leaveToLegacy(wanted target, person *Person) {
-	if p.Cutover.Complete || len(person.Live(LegacySource)) == len(wanted.retire) {
+	isLegacys := func(a Affiliation) bool {
+		_, isRetired := p.Cutover.RetireAfter[a.Unit]
+		return p.Cutover.IsLegacyRunning(a, p.Site.Today) || (!isRetired && !p.Cutover.FromOwnImport)
+	}
+	if !slices.ContainsFunc(person.Live(LegacySource), isLegacys) {
 		return
 	}
 	wanted.values.copyFrom(person.values(), func(key slot) bool {

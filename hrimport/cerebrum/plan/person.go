@@ -51,6 +51,8 @@ type Person struct {
 	// Places are those at which any source has ever had an affiliation.
 	Places   []Place
 	Accounts []*Account
+	// Employments holds only our source's, and only if we write them.
+	Employments []Employment
 	// Groups holds only the reservation and leader groups.
 	Groups []string
 	// Lookalikes are named as leader groups, but have another type. They are left alone unless they are wanted.

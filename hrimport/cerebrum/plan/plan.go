@@ -45,6 +45,7 @@ func (s *Site) plan(person *Person, wanted target) *Plan {
 	plan.planAffiliations()
 	plan.planGroups()
 	plan.planAccountTypes()
+	plan.planEmployments()
 	return plan
 }
 

@@ -16,7 +16,7 @@ const (
 // A new unit is added. An old one is not deleted, but moved last.
 func (p *Plan) planAccountTypes() {
 	accounts := p.Person.unexpiredAccounts()
-	if len(accounts) != 1 || !p.followsDFO(accounts[0]) {
+	if !p.site.Settings.AccountTypes || len(accounts) != 1 || !p.followsDFO(accounts[0]) {
 		return
 	}
 	account := accounts[0]

@@ -27,7 +27,14 @@ type Settings struct {
 	ExtraIDs map[string]string `yaml:"extra_ids"`
 	// MailSpreads are parts of the names of the spreads that give an account a mailbox.
 	MailSpreads []string `yaml:"mail_spreads"`
+	// AccountTypes lets an account's types follow its owner's employments.
+	AccountTypes bool `yaml:"account_types"`
+	// Employments is nil until the site has said whether we are to write person_employment.
+	Employments *bool `yaml:"employments"`
 }
+
+// WritesEmployments reports whether the site has asked for that.
+func (s Settings) WritesEmployments() bool { return s.Employments != nil && *s.Employments }
 
 // DefaultSettings are Cerebrum's own defaults.
 func DefaultSettings() Settings {
@@ -38,6 +45,7 @@ func DefaultSettings() Settings {
 		LegacyReservationGroup: "SAP-elektroniske-reservasjoner",
 		LeaderGroupPrefix:      "adm-leder-",
 		MailSpreads:            []string{"exchange", "imap"},
+		AccountTypes:           true,
 	}
 }
 

@@ -17,11 +17,14 @@ const (
 // Site is what Cerebrum has besides its people. It is read anew for each batch, since Cerebrum's own jobs add
 // codes and units.
 type Site struct {
+	// Settings has no legacy reservation group if Cerebrum has none by that name. We never make that one.
 	Settings Settings
 	Today    calendar.Date
 	Units    *Units
 	// Roles are the affiliation statuses that Cerebrum has a code for.
 	Roles map[intermediate.Role]bool
+	// CanQueueTasks means that the site has the task queue, and has granted it to us.
+	CanQueueTasks bool
 }
 
 // Units knows Cerebrum's organisational units by their entity ids.

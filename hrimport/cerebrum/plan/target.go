@@ -19,6 +19,7 @@ type target struct {
 	values values
 	// affiliations are our source's, the main one first.
 	affiliations []Affiliation
+	employments  []Employment
 	// retire and revive are the legacy source's.
 	retire, revive []Place
 	// display is the name on display if no source has one. With nil, the present one stays.
@@ -27,7 +28,7 @@ type target struct {
 
 // asIs is the target that a person already meets.
 func asIs(person *Person) target {
-	return target{values: person.values(), affiliations: person.Live(OurSource)}
+	return target{values: person.values(), affiliations: person.Live(OurSource), employments: person.Employments}
 }
 
 func (t target) wants(place Place) bool {
@@ -59,6 +60,7 @@ func (p Planner) recordTarget(e Employee, person *Person, history *trail) (targe
 	removeEmptiedIDs(wanted, e, person)
 	p.keepHeldValues(&wanted, e, person)
 	p.keepUnstatedReservation(wanted, e, person)
+	cases = append(cases, p.employ(&wanted, e.Record, person)...)
 	return wanted, append(cases, p.spareOthersIDs(wanted, e, person)...)
 }
 
@@ -70,6 +72,9 @@ func (p Planner) blockedTarget(e Employee, person *Person, history *trail) targe
 	unexplained := p.unexplained(e.Record, person, history)
 	if !p.isActive(e, person) {
 		wanted.affiliations = unexplained
+		if len(unexplained) == 0 {
+			wanted.employments = nil
+		}
 		wanted.values.copyFrom(nil, p.Site.isLeadership)
 		wanted.retire = p.retiredAffiliations(e, person, wanted)
 		return wanted
@@ -221,7 +226,7 @@ func (s *Site) isLeadership(key slot) bool {
 	return key.Kind == groupKind && s.Settings.IsLeaderGroup(key.Name)
 }
 
-// reserve adds the memberships of a reserved person. Publishing jobs read the legacy group until the switch is complete.
+// reserve adds the memberships of a reserved person. We cannot see when the site's jobs stop reading the legacy group.
 func (p Planner) reserve(wanted target, record *intermediate.Record) {
 	if !record.Reserved {
 		return
@@ -230,7 +235,7 @@ func (p Planner) reserve(wanted target, record *intermediate.Record) {
 	if settings.ReservationGroup != "" {
 		wanted.values[groupSlot(settings.ReservationGroup)] = member
 	}
-	if settings.LegacyReservationGroup != "" && !p.Cutover.Complete {
+	if settings.LegacyReservationGroup != "" {
 		wanted.values[groupSlot(settings.LegacyReservationGroup)] = member
 	}
 }

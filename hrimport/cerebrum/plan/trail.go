@@ -13,8 +13,6 @@ import (
 // the write that it describes commits. Add fields; rename none.
 type trail struct {
 	Values []overwritten `json:"values"`
-	// Inherited means that Cerebrum's own DFØ import maintained the person before us.
-	Inherited bool `json:"inherited"`
 	// Retired are the SAP affiliations that we have ended.
 	Retired []Place `json:"retired"`
 	// Unexplained are affiliations that the person had when we first met them, while their record had a gap.

@@ -12,7 +12,7 @@ import (
 	"dfoimport/internal/postgres"
 )
 
-// PeopleWithAccounts is People with all that a write needs: accounts, places and spreads too.
+// PeopleWithAccounts is People with all that a write needs: accounts, places, employments and spreads too.
 func (t *Tx) PeopleWithAccounts(ctx context.Context, ids []int64) (map[int64]*plan.Person, error) {
 	found, err := t.People(ctx, ids)
 	if err != nil || len(found) == 0 {
@@ -20,6 +20,11 @@ func (t *Tx) PeopleWithAccounts(ctx context.Context, ids []int64) (map[int64]*pl
 	}
 	if err := t.readPlaces(ctx, found); err != nil {
 		return nil, fmt.Errorf("read persons' places: %w", err)
+	}
+	if t.settings.WritesEmployments() {
+		if err := t.readEmployments(ctx, found); err != nil {
+			return nil, fmt.Errorf("read employments: %w", err)
+		}
 	}
 	accounts, err := t.readAccounts(ctx, found)
 	if err != nil {

@@ -163,6 +163,10 @@ func (t *Tx) addRows(rows *[statementCount]postgres.Columns, p *plan.Plan, group
 		case plan.PlaceAdd:
 			rows[insertPlaces].Add(id, a.Unit, kind)
 		case plan.AffiliationAdd:
+			if a.Source == plan.LegacySource {
+				rows[reviveAffiliations].Add(id, a.Unit, kind, t.code(sources, a.Source))
+				continue
+			}
 			status := t.code(statuses, a.Role().String())
 			rows[upsertAffiliations].Add(id, a.Unit, kind, t.code(sources, a.Source), status, a.Precedence)
 		case plan.AffiliationRemove:
@@ -173,6 +177,11 @@ func (t *Tx) addRows(rows *[statementCount]postgres.Columns, p *plan.Plan, group
 			rows[deleteMembers].Add(groups[c.Kind].ID, id)
 		case plan.AccountTypeAdd, plan.AccountTypeModify:
 			rows[upsertAccountTypes].Add(id, a.Unit, kind, c.Account.ID, c.NewNumber)
+		case plan.EmploymentRemove:
+			rows[deleteEmployments].Add(id, c.Employment.Unit, source, c.Employment.Description)
+		case plan.EmploymentSet:
+			e := c.Employment
+			rows[upsertEmployments].Add(id, e.Unit, source, e.Description, e.Code, e.Main, e.Percentage, e.Start, e.End)
 		}
 	}
 	for _, place := range p.Confirm {

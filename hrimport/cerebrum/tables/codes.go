@@ -123,6 +123,29 @@ func (t *Tx) requireCodes() error {
 		return nil
 	}
 	slices.Sort(missing)
-	list := strings.Join(slices.Compact(missing), ", ")
-	return fmt.Errorf("these codes are missing, or misspelt in the configuration: %s", list)
+	problem := "these codes are missing: " + strings.Join(slices.Compact(missing), ", ")
+	if t.code(sources, plan.OurSource) == 0 || t.code(idTypes, plan.EmployeeNumber) == 0 {
+		return &UnfitError{Problem: problem, Remedy: "Add Cerebrum.modules.no.dfo.constants/DfoConstants to " +
+			"CLASS_CONSTANTS, and run `makedb.py --only-insert-codes`, never --update-codes. " +
+			"Put system_dfo_sap before system_sap in SYSTEM_LOOKUP_ORDER."}
+	}
+	return &UnfitError{Problem: problem, Remedy: "Correct `name_order` or `extra_ids`. " +
+		"Cerebrum's source systems are " + strings.Join(t.names(sources), ", ") + "."}
 }
+
+// names returns all in one table, in order.
+func (t *Tx) names(table codeTable) []string {
+	var names []string
+	for code := range t.codes.numbers {
+		if code.table == table {
+			names = append(names, code.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// UnfitError says why we cannot write to an installation, when the cure is not a grant.
+type UnfitError struct{ Problem, Remedy string }
+
+func (e *UnfitError) Error() string { return e.Problem + ". " + e.Remedy }

@@ -64,7 +64,7 @@ func (t *Tx) entries(p *plan.Plan, groups groupsByName) []entry {
 	reservations := string(t.settings.ReservationGroup)
 	entries := make([]entry, 0, len(p.Changes))
 	for _, c := range p.Changes {
-		if c.Type == plan.PrecedenceMove {
+		if !c.Type.IsLogged() {
 			continue
 		}
 		// Cerebrum ensures the reservation group after the affiliations, and any other just before it is joined.

@@ -34,6 +34,9 @@ var taskGrants = grants{"task_queue": "SELECT INSERT UPDATE"}
 // RequireGrants fails unless the database user may make every write.
 func (t *Tx) RequireGrants(ctx context.Context) error {
 	needed := maps.Clone(writeGrants)
+	if t.settings.WritesEmployments() {
+		needed[Employments.Name] = "SELECT INSERT UPDATE DELETE"
+	}
 	for _, log := range t.writing.logs {
 		needed[log] = "INSERT"
 		needed[log+"_seq"] = "USAGE"

@@ -147,6 +147,22 @@ func (t *Tx) readAffiliations(ctx context.Context, found people) error {
 	return err
 }
 
+func (t *Tx) readEmployments(ctx context.Context, found people) error {
+	type row struct {
+		Person int64
+		plan.Employment
+	}
+	rows, err := postgres.Select[row](ctx, t.tx, `
+		SELECT person_id AS person, ou_id AS unit, description, coalesce(employment_code, '') AS code,
+		       main_employment = 'T' AS main, percentage, start_date AS start, nullif(end_date, '9999-12-31') AS "end"
+		FROM person_employment WHERE person_id = ANY ($1) AND source_system = $2 ORDER BY unit, description`,
+		found.ids(), t.code(sources, plan.OurSource))
+	for _, row := range rows {
+		found[row.Person].Employments = append(found[row.Person].Employments, row.Employment)
+	}
+	return err
+}
+
 // readMemberships counts expired groups too.
 func (t *Tx) readMemberships(ctx context.Context, found people) error {
 	type row struct {

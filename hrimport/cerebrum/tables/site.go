@@ -32,7 +32,10 @@ var logModules = map[string]module{
 	"event_log":  {"eventlog", "1.2"},
 }
 
-var taskModule = module{"task_queue", "1.1"}
+var (
+	taskModule       = module{"task_queue", "1.1"}
+	employmentModule = module{"employment", "1.0"}
+)
 
 // IsLog reports whether a table is one of the logs that we can write.
 func IsLog(table string) bool { return logModules[table] != module{} }
@@ -42,8 +45,6 @@ type writing struct {
 	logs []string
 	// operator is the account in whose name we write.
 	operator int64
-	// canQueueTasks means that the site has the task queue, and has granted it to us.
-	canQueueTasks bool
 }
 
 // Logs returns the logs that a write goes to.
@@ -125,7 +126,20 @@ func (t *Tx) prepareWriting(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		t.writing.canQueueTasks = len(lacking) == 0
+		t.Site.CanQueueTasks = len(lacking) == 0
+	}
+	if version := versions[employmentModule.name]; t.settings.WritesEmployments() && version != employmentModule.version {
+		return &UnfitError{
+			Problem: fmt.Sprintf("the module employment has version %q, and not %s", version, employmentModule.version),
+			Remedy:  "Set `cerebrum.employments` to false.",
+		}
+	}
+	hasLegacyGroup, err := t.HasGroup(ctx, string(t.settings.LegacyReservationGroup))
+	if err != nil {
+		return err
+	}
+	if !hasLegacyGroup {
+		t.Site.Settings.LegacyReservationGroup = ""
 	}
 	return t.findOperator(ctx)
 }

@@ -20,10 +20,13 @@ const (
 	endAffiliations
 	insertPlaces
 	upsertAffiliations
+	reviveAffiliations
 	confirmAffiliations
 	insertMembers
 	deleteMembers
 	upsertAccountTypes
+	deleteEmployments
+	upsertEmployments
 	statementCount
 )
 
@@ -88,6 +91,10 @@ var statements = [statementCount]string{
 		     AS r (id, unit, kind, source, status, precedence)
 		ON CONFLICT (person_id, ou_id, affiliation, source_system)
 		DO UPDATE SET status = excluded.status, last_date = current_date, deleted_date = NULL`,
+	// It leaves last_date, which is how we see whether the legacy import is running.
+	reviveAffiliations: `
+		UPDATE person_affiliation_source SET deleted_date = NULL
+		WHERE (person_id, ou_id, affiliation, source_system) IN (SELECT * FROM ` + fourNumbers + `)`,
 	confirmAffiliations: `
 		UPDATE person_affiliation_source SET last_date = current_date, deleted_date = NULL
 		WHERE (person_id, ou_id, affiliation, source_system) IN (SELECT * FROM ` + fourNumbers + `)
@@ -101,4 +108,18 @@ var statements = [statementCount]string{
 		INSERT INTO account_type (person_id, ou_id, affiliation, account_id, priority)
 		SELECT * FROM unnest($1::numeric[], $2::numeric[], $3::numeric[], $4::numeric[], $5::numeric[])
 		ON CONFLICT (person_id, ou_id, affiliation, account_id) DO UPDATE SET priority = excluded.priority`,
+
+	deleteEmployments: `
+		DELETE FROM person_employment
+		WHERE (person_id, ou_id, source_system, description) IN (SELECT * FROM ` + keyedTexts + `)`,
+	upsertEmployments: `
+		INSERT INTO person_employment (
+			person_id, ou_id, source_system, description, employment_code, main_employment, percentage, start_date, end_date)
+		SELECT id, unit, source, description, nullif(code, ''), CASE WHEN main THEN 'T' ELSE 'F' END, percentage,
+		       first_day, coalesce(last_day, '9999-12-31')
+		FROM unnest($1::numeric[], $2::numeric[], $3::numeric[], $4::text[], $5::text[], $6::bool[], $7::numeric[],
+		            $8::date[], $9::date[]) AS r (id, unit, source, description, code, main, percentage, first_day, last_day)
+		ON CONFLICT (person_id, ou_id, description, source_system) DO UPDATE SET
+			employment_code = excluded.employment_code, main_employment = excluded.main_employment,
+			percentage = excluded.percentage, start_date = excluded.start_date, end_date = excluded.end_date`,
 }

@@ -13,13 +13,58 @@ import (
 // mailQueue is the queue that deploy/cerebrum/update_mail_addresses.py works off. Its keys are account ids.
 const mailQueue = "dfoimport-mail"
 
-// CanQueueTasks reports whether the site has the task queue, and has granted it to us.
-func (t *Tx) CanQueueTasks() bool { return t.writing.canQueueTasks }
+// ownQueue is that of Cerebrum's own DFØ import. Its keys are employee numbers.
+const ownQueue = "dfo-employee"
+
+// HandBack queues a task for Cerebrum's own DFØ import for each employee, as an event from DFØ would.
+func (t *Tx) HandBack(ctx context.Context, employees []intermediate.ID) error {
+	var keys postgres.Columns
+	for _, id := range employees {
+		keys.Add(id.String())
+	}
+	err := keys.Exec(ctx, t.tx, `
+		INSERT INTO task_queue (queue, key, reason, payload)
+		SELECT $2, key, 'dfoimport: handed back', jsonb_build_object(
+			'format', 'dfo-event', 'version', 1, 'data', jsonb_build_object('id', key, 'uri', 'dfo:ansatte'))
+		FROM unnest($1::text[]) AS key
+		ON CONFLICT (queue, sub, key) DO UPDATE SET nbf = now(), attempts = 0`, ownQueue)
+	if err != nil {
+		return fmt.Errorf("queue tasks for Cerebrum's own import: %w", err)
+	}
+	return nil
+}
+
+// CanTakeTasks reports whether we may delete from the task queue too.
+func (t *Tx) CanTakeTasks(ctx context.Context) (bool, error) {
+	lacking, err := t.lackingGrants(ctx, grants{"task_queue": "DELETE"})
+	return t.Site.CanQueueTasks && len(lacking) == 0, err
+}
+
+// manualTasks are those of bofh's `person dfo_import`. HandBack gives its tasks another sub.
+const manualTasks = `task_queue WHERE queue = '` + ownQueue + `' AND sub = 'manual' AND nbf <= now()
+	AND key ~ '^0*[1-9][0-9]{0,8}$'`
+
+// HasManualTasks reports whether the help desk has asked for anyone to be imported.
+func (t *Tx) HasManualTasks(ctx context.Context) (has bool, err error) {
+	if t.Site.CanQueueTasks {
+		err = t.tx.GetContext(ctx, &has, `SELECT EXISTS (SELECT FROM `+manualTasks+`)`)
+	}
+	return has, err
+}
+
+// TakeManualTasks deletes those tasks, and returns their employees.
+func (t *Tx) TakeManualTasks(ctx context.Context) ([]intermediate.ID, error) {
+	ids, err := postgres.Select[intermediate.ID](ctx, t.tx, `DELETE FROM `+manualTasks+` RETURNING key::bigint`)
+	if err != nil {
+		return nil, fmt.Errorf("take the help desk's tasks: %w", err)
+	}
+	return ids, nil
+}
 
 // queueMailTasks updates a task that is there already. That locks it, so the job cannot take it before our
 // change has committed.
 func (t *Tx) queueMailTasks(ctx context.Context, plans []*plan.Plan) error {
-	if !t.CanQueueTasks() {
+	if !t.Site.CanQueueTasks {
 		return nil
 	}
 	var accounts postgres.Columns
@@ -43,7 +88,7 @@ type MailTask struct {
 
 // OldMailTasks returns the tasks that have waited for longer than age.
 func (t *Tx) OldMailTasks(ctx context.Context, age time.Duration) ([]MailTask, error) {
-	if !t.CanQueueTasks() {
+	if !t.Site.CanQueueTasks {
 		return nil, nil
 	}
 	tasks, err := postgres.Select[MailTask](ctx, t.tx, `

@@ -4,15 +4,60 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/lib/pq"
 
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 	"dfoimport/internal/postgres"
 )
 
-// This file finds out who has been writing the source system DFO_SAP: we, or Cerebrum's own import.
+// This file finds out what the other imports are doing: a legacy one, and Cerebrum's own DFØ import.
+
+// LegacyUnit is a unit with live SAP affiliations.
+type LegacyUnit struct {
+	Unit         int64
+	Affiliations int
+	// Confirmed is the last day on which the legacy import wrote one of them.
+	Confirmed calendar.Date
+}
+
+// LegacyUnits returns them all.
+func (t *Tx) LegacyUnits(ctx context.Context) ([]LegacyUnit, error) {
+	units, err := postgres.Select[LegacyUnit](ctx, t.tx, `
+		SELECT ou_id AS unit, count(*) AS affiliations, max(last_date) AS confirmed FROM person_affiliation_source
+		WHERE source_system = $1 AND `+isLive+` GROUP BY ou_id`, t.code(sources, plan.LegacySource))
+	if err != nil {
+		return nil, fmt.Errorf("count the live affiliations of %s: %w", plan.LegacySource, err)
+	}
+	return units, nil
+}
+
+// HasLegacyEmployments reports whether the legacy import has filled person_employment. Without the grant to read
+// it, any row counts.
+func (t *Tx) HasLegacyEmployments(ctx context.Context) (bool, error) {
+	persons, isKnown, err := t.PersonsIn(ctx, Employments, plan.LegacySource)
+	if err != nil || isKnown {
+		return len(persons) > 0, err
+	}
+	var hasRows bool
+	err = t.tx.GetContext(ctx, &hasRows, `SELECT pg_relation_size(to_regclass($1)) > 0`, Employments.Name)
+	return hasRows, err
+}
+
+// OnlyInLegacyGroup returns the persons who are in the legacy reservation group, and not in ours.
+func (t *Tx) OnlyInLegacyGroup(ctx context.Context) ([]int64, error) {
+	const members = `SELECT member_id FROM group_member JOIN entity_name ON entity_id = group_id WHERE value_domain = $1`
+	ids, err := postgres.Select[int64](ctx, t.tx,
+		members+` AND entity_name = $2 EXCEPT `+members+` AND entity_name = $3 ORDER BY 1`,
+		t.code(domains, groupNames), t.settings.LegacyReservationGroup, t.settings.ReservationGroup)
+	if err != nil {
+		return nil, fmt.Errorf("read the reservation groups: %w", err)
+	}
+	return ids, nil
+}
 
 const byOwnImport = `change_program LIKE 'Cerebrum.modules.no.dfo%'`
 
@@ -79,18 +124,22 @@ func (t *Tx) canReadChangeLog(ctx context.Context) (bool, error) {
 	return err == nil && len(lacking) == 0, err
 }
 
-// OwnImportIsRunning reports whether Cerebrum's own DFØ import has logged a change in the last day.
-func (t *Tx) OwnImportIsRunning(ctx context.Context) (running bool, err error) {
+// OwnImportChange returns when Cerebrum's own DFØ import last logged a change, or nil unless that was both in the
+// last day and after a time.
+func (t *Tx) OwnImportChange(ctx context.Context, after time.Time) (at *time.Time, err error) {
 	canRead, err := t.canReadChangeLog(ctx)
 	if err != nil || !canRead {
-		return false, err
+		return nil, err
 	}
-	err = t.tx.GetContext(ctx, &running, `
-		SELECT EXISTS (
-			SELECT FROM (SELECT tstamp, change_program FROM change_log ORDER BY change_id DESC LIMIT 50000) AS recent
-			WHERE `+byOwnImport+` AND tstamp > now() - interval '1 day')`)
+	// The log has no index on the time, so it is read backwards until an entry is too old.
+	err = t.tx.GetContext(ctx, &at, `
+		WITH period AS (SELECT greatest($1::timestamptz, now() - interval '1 day') AS since)
+		SELECT max(tstamp)::timestamptz FROM change_log, period
+		WHERE `+byOwnImport+` AND tstamp > since AND change_id > coalesce((
+			SELECT change_id FROM change_log, period WHERE tstamp < since - interval '1 hour'
+			ORDER BY change_id DESC LIMIT 1), -1)`, after)
 	if err != nil {
-		return false, fmt.Errorf("read the change log: %w", err)
+		return nil, fmt.Errorf("read the change log: %w", err)
 	}
-	return running, nil
+	return at, nil
 }

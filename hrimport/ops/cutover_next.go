@@ -1,0 +1,120 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+
+	"dfoimport/hrimport"
+	"dfoimport/hrimport/cerebrum"
+	"dfoimport/internal/words"
+)
+
+// UnitProgress is how far one unit has come.
+type UnitProgress struct {
+	CutoverUnit
+	// People counts those whom we maintain there.
+	People int `json:"people"`
+	// Unfinished counts those of them whom an undo has yet to reach. The rest of an undone unit have a case.
+	Unfinished int `json:"unfinished"`
+}
+
+// CutoverUnits returns the units that a step has touched.
+func (s *Service) CutoverUnits(ctx context.Context, actor Actor) ([]UnitProgress, error) {
+	if err := actor.requireForEveryone(Viewer); err != nil {
+		return nil, err
+	}
+	units, err := s.Store.CutoverUnits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := s.Store.CountEnrolled(ctx)
+	progress := make([]UnitProgress, len(units))
+	for i, unit := range units {
+		progress[i].CutoverUnit = unit
+		for _, count := range counts {
+			if cerebrum.Units(units).At(count.Unit) != unit {
+				continue
+			}
+			progress[i].People += count.People
+			if unit.State == Undone {
+				progress[i].Unfinished += count.People - count.WithCase
+			}
+		}
+	}
+	return progress, err
+}
+
+// NextStep says what to do now, in the safe order.
+func (s *Service) NextStep(ctx context.Context, actor Actor) (Notice, error) {
+	units, err := s.CutoverUnits(ctx, actor)
+	if err != nil {
+		return Notice{}, err
+	}
+	if notice, isUndoing := nextInUndo(units); isUndoing {
+		return notice, nil
+	}
+	if s.Writer == nil {
+		return Notice{Text: "Add the cerebrum section to the configuration, and test it.", Action: hrimport.Check.Action()}, nil
+	}
+	situation, err := s.Writer.Situation(ctx)
+	if err != nil {
+		return Notice{}, err
+	}
+	if situation.IsOwnImportInCharge() {
+		return nextFromOwnImport(situation), nil
+	}
+	return s.nextFromLegacy(situation), nil
+}
+
+func nextInUndo(units []UnitProgress) (notice Notice, isUndoing bool) {
+	for _, unit := range units {
+		if unit.Unfinished > 0 {
+			text := fmt.Sprintf("The undo of %s is unfinished for %s. A daemon finishes it, and so can you.",
+				unitName(unit.Prefix), words.People(unit.Unfinished))
+			return Notice{Text: text, Action: hrimport.UndoUnits.On(unit.Prefix)}, true
+		}
+	}
+	for _, unit := range units {
+		if unit.State == Undone && unit.People > 0 {
+			text := fmt.Sprintf("See that the import before us runs, whole, and keep our daemon running. "+
+				"We still maintain %s in %s. See why.", words.People(unit.People), unitName(unit.Prefix))
+			return Notice{Text: text, Action: hrimport.ListCases.Action()}, true
+		}
+	}
+	return Notice{}, false
+}
+
+func nextFromOwnImport(situation cerebrum.Situation) Notice {
+	text := "To take over from Cerebrum's own DFØ import, set cerebrum.write to all, and stop that import. " +
+		"Then enrol everyone at once."
+	if situation.Units.IsUndone("") {
+		text = "See that Cerebrum's own DFØ import runs again: a task waits for each person. " + text
+	}
+	return Notice{Text: text, Action: hrimport.ApplyUnits.Action()}
+}
+
+func (s *Service) nextFromLegacy(situation cerebrum.Situation) Notice {
+	notEnrolled := situation.NotEnrolled("")
+	switch {
+	case len(notEnrolled) > 0:
+		text := fmt.Sprintf("The legacy import must run whole until every faculty is enrolled, and it last confirmed "+
+			"anyone on %s. Left to enrol: %s. Begin with a plan.", situation.Legacy.Confirmed, describeUnits(notEnrolled))
+		return Notice{Text: text, Action: hrimport.PlanUnits.On(notEnrolled[0])}
+	case situation.Legacy.IsRunning:
+		text := fmt.Sprintf("Every faculty is enrolled. Stop all of the legacy import: retire is refused until %s. "+
+			"Meanwhile, repoint the jobs that read source SAP. The plan lists them.", situation.Legacy.QuietFrom())
+		return Notice{Text: text, Action: hrimport.PlanUnits.Action()}
+	case len(situation.NotRetired()) > 0:
+		text := "Once the legacy import is stopped, and no job reads source SAP, retire " +
+			describeUnits(situation.NotRetired()) + "."
+		return Notice{Text: text, Action: hrimport.RetireUnits.Action()}
+	case !s.Cerebrum.Write.IsAll():
+		return Notice{Text: "Set cerebrum.write to all, and restart the daemon, so that no new unit is left out."}
+	case len(situation.AwaitingApply(cerebrum.All)) > 0 || situation.Units.HasUndone():
+		return Notice{Text: "Enrol the rest.", Action: hrimport.ApplyUnits.Action()}
+	case s.Cerebrum.LegacyReservationGroup != "" && !situation.LacksLegacyGroup:
+		text := "The cutover is done. Before any job stops reading the legacy reservation group, see whom that exposes."
+		return Notice{Text: text, Action: hrimport.ListExposed.Action()}
+	}
+	return Notice{Text: "The cutover is done."}
+}

@@ -1,0 +1,25 @@
+-- +goose Up
+
+-- from_own_import means that we took over from Cerebrum's own DFØ import. applied_at is by Cerebrum's clock.
+CREATE TABLE takeover (
+    singleton       boolean PRIMARY KEY DEFAULT true CHECK (singleton),
+    from_own_import boolean NOT NULL,
+    applied_at      timestamptz NOT NULL
+);
+INSERT INTO takeover (from_own_import, applied_at)
+SELECT 2 * count(*) FILTER (WHERE strpos(trail, '"inherited":true') > 0) > count(trail), now() FROM enrolments;
+
+-- All that the writers have done, by kind.
+CREATE TABLE write_tally (
+    deed  text PRIMARY KEY,
+    count bigint NOT NULL
+);
+
+-- "write: all" used to enrol people whatever their unit's state. Now the state decides, so it is given to those units.
+UPDATE cutover_units u SET state = 'enrolled'
+WHERE state = 'undone' AND prefix IN (
+    SELECT (SELECT prefix FROM cutover_units WHERE starts_with(e.unit, prefix) ORDER BY length(prefix) DESC LIMIT 1)
+    FROM (SELECT DISTINCT unit FROM enrolments) e);
+INSERT INTO cutover_units (prefix, state, after_days)
+SELECT DISTINCT left(unit, 2), 'enrolled', 0 FROM enrolments e
+WHERE unit <> '' AND NOT EXISTS (SELECT FROM cutover_units WHERE starts_with(e.unit, prefix));
