@@ -131,7 +131,7 @@ func (g gate) turnAway(j *job, active []intermediate.Affiliation) *job {
 		}
 		j.awaited = &hrimport.Case{Cause: plan.AwaitsApply, Subject: a.Stedkode.Faculty()}
 		if Permit(g.awaiting).IsAll() {
-			j.awaited.Subject = ""
+			j.awaited.Subject = plan.Everyone
 		}
 		return j
 	}

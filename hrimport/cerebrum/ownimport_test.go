@@ -38,7 +38,7 @@ func TestASiteWithItsOwnImportMovesEveryoneAtOnce(t *testing.T) {
 	f, person := newOwnImportSite(t)
 	f.sync()
 	Equal(t, "all writes nothing by itself", f.Facts(person, "phone"), nil)
-	Equal(t, "cases", f.cases(), []string{"cerebrum-awaits-apply:"})
+	Equal(t, "cases", f.cases(), []string{"cerebrum-awaits-apply:everyone"})
 	Contains(t, f.next(), "enrol everyone at once")
 	f.refuses(apply("11"), "must stop for everyone")
 

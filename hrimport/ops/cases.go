@@ -113,7 +113,7 @@ func newOpenCase(row store.CaseRow) OpenCase {
 	case hrimport.AnswerCase, hrimport.CloseCase:
 		open.Action.Target = open.Name
 	case hrimport.ApplyUnits:
-		open.Action.Target = open.Subject
+		open.Action.Target = strings.TrimPrefix(open.Subject, plan.Everyone)
 	case hrimport.Fetch:
 		open.Action.Target = row.ID.String()
 	default:

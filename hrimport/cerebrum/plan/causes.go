@@ -31,6 +31,9 @@ const (
 	EmploymentUnknown  hrimport.Cause = "cerebrum-employment-unknown"
 )
 
+// Everyone is the subject of a case about the whole institution, where a faculty could have been.
+const Everyone = "everyone"
+
 // IsCause reports whether a cause is one of these.
 func IsCause(cause hrimport.Cause) bool { return strings.HasPrefix(string(cause), "cerebrum-") }
 
