@@ -83,6 +83,18 @@ func TestWhatTheReleaseStoredOpensWhole(t *testing.T) {
 	})
 }
 
+func TestAnUndoThatWasInterruptedInTheReleaseStaysAnUndo(t *testing.T) {
+	t.Parallel()
+	i := install(t, &sandbox.Sandbox{Broker: Broker(t), DFO: dfotest.New()})
+	Exec(t, i.Database, string(releasedFile(t, "database.sql")))
+	Exec(t, i.Database, `
+		UPDATE public.cutover_units SET state = 'undone';
+		DELETE FROM public.cerebrum_queue;
+		DELETE FROM public.enrolments WHERE person = 1`)
+	i.awaitReady(i.launch())
+	Equal(t, "units", Query[string](t, i.Database, `SELECT prefix || ' ' || state FROM cutover_units`), []string{"11 undone"})
+}
+
 func TestThoseWhomAllEnrolledInTheReleaseStayEnrolled(t *testing.T) {
 	t.Parallel()
 	i := install(t, &sandbox.Sandbox{Broker: Broker(t), DFO: dfotest.New()})

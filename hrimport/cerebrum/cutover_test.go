@@ -164,7 +164,9 @@ func TestRetire(t *testing.T) {
 	id := f.fromSAP(moved, leftover, elsewhere)
 	stranger := f.AddPerson("aff SAP TILKNYTTET/emeritus 110000 150")
 	f.DFO.Change(1, at(10000002))
+	f.config.Write = cerebrum.Permit{"11", "12"}
 	f.take(apply("11"))
+	f.take(apply("12"))
 	f.after(at(10000001))
 
 	Equal(t, "leftovers while it is too early", strings.Count(fmt.Sprint(f.take(retire(14)).Leftovers), "for 14 days"), 2)
@@ -295,7 +297,8 @@ func TestAUnitThatWasUndoneIsRetiredOnlyByRetire(t *testing.T) {
 	}
 	f.take(undo("11"))
 	f.config.Write = cerebrum.All
-	f.take(cerebrum.Step{To: store.Retired, Prefixes: cerebrum.All})
+	f.refuses(cerebrum.Step{To: store.Retired, Prefixes: cerebrum.All}, "11 would have no import")
+	f.sync()
 	Equal(t, "all does not enrol it again", f.Facts(id, "aff SAP"), []string{live})
 	f.take(apply(""))
 	f.take(cerebrum.Step{To: store.Retired, Prefixes: cerebrum.All})

@@ -44,7 +44,7 @@ func (w *Writer) Survey(ctx context.Context) error {
 	if _, err := w.RefreshUnmaintained(ctx); err != nil {
 		return err
 	}
-	if err := w.refreshOwnImport(ctx); err != nil {
+	if err := w.refreshOtherImports(ctx); err != nil {
 		return err
 	}
 	if err := w.refreshMailTasks(ctx); err != nil {

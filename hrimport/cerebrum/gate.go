@@ -36,6 +36,10 @@ func (w *Writer) findAwaiting(ctx context.Context, tx *tables.Tx, g *gate) error
 	if !g.permit.IsAll() || g.Units.At(wholeInstitution).State != "" {
 		return nil
 	}
+	if g.FromOwnImport {
+		g.awaiting = All
+		return nil
+	}
 	hasWritten, err := w.store.HasWrittenAnyone(ctx)
 	if err != nil {
 		return err

@@ -125,6 +125,11 @@ func TestRetireWaitsUntilTheLegacyImportIsQuietEverywhere(t *testing.T) {
 	f.confirmLegacy(0)
 	f.take(apply("11"))
 	Contains(t, f.next(), "must run whole", "Left to enrol: 12")
+	f.confirmLegacy(2)
+	f.refuses(retire(0), "12 would have no import")
+	Check(t, f.writer().Survey(t.Context()))
+	Equal(t, "when it is stopped too early", f.cases(), []string{"cerebrum-legacy-stopped:12"})
+	f.confirmLegacy(0)
 	f.config.Write = cerebrum.Permit{"11", "12"}
 	f.take(apply("12"))
 	Contains(t, f.next(), "Stop all of the legacy import")
@@ -150,6 +155,8 @@ func TestRetireOpensNoCaseThatNeedsNobody(t *testing.T) {
 	f.take(apply("11"))
 	Equal(t, "leftovers", len(f.take(retire(14)).Leftovers), 2)
 	Equal(t, "cases", f.cases(), nil)
+	f.config.Write = cerebrum.All
+	Contains(t, f.next(), "2 SAP affiliations are still live")
 
 	f.DFO.Remove(2)
 	f.Sync()
@@ -188,6 +195,53 @@ func TestTheLegacyGroupIsFedUntilItIsOff(t *testing.T) {
 	f.DFO.Put(reserved)
 	f.sync()
 	Equal(t, "when it is off", f.Facts(f.Holder(2), "group"), []string{reservations})
+}
+
+func TestThoseWhoAreComingOrHaveLeftCanStillReserve(t *testing.T) {
+	f, leaver := newLegacySite(t)
+	coming := dfosim.Hire(2)
+	coming.Start = calendar.Of(time.Now()).Add(100)
+	f.DFO.Put(coming)
+	person := f.AddPerson("born "+coming.BirthDate.String()+" F", "id SAP NO_BIRTHNO "+coming.NationalID, legacyProfessor)
+	f.config.Write = cerebrum.All
+	f.take(apply(""))
+	f.after(leaving)
+	before := f.Facts(person)
+
+	reserve := func(e *employee) { e.Reserved = true }
+	f.DFO.Change(2, reserve)
+	f.after(reserve)
+	Equal(t, "the leaver", f.Facts(leaver, "group"), []string{legacyReservations})
+	Equal(t, "who is coming", f.Facts(person, "group"), []string{legacyReservations})
+	Equal(t, "and gets nothing else", len(f.Facts(person)), len(before)+1)
+}
+
+func TestATrialOfTheOwnImportWaivesNoDanger(t *testing.T) {
+	f, _ := newLegacySite(t)
+	f.AddPerson("id DFO_SAP DFO_PID 77", professor+" 200")
+	f.confirmLegacy(0)
+	f.ownImportLogs(0)
+	f.config.Write = cerebrum.All
+	Fails(t, f.plainly(apply("")), "would overwrite each other", "No comparison")
+	f.compareWith("SAP")
+	Must(f.request(ops.StepRequest{Step: apply("11"), OwnImportStopped: true}))(t)
+	Equal(t, "an undo is of the unit alone", f.take(undo("11")).Prefixes, []string{"11"})
+}
+
+func TestAnUnreplacedAffiliationThatWouldComeFirstIsNamed(t *testing.T) {
+	f, _ := newLegacySite(t, "aff SAP ANSATT/tekadm 120000 51")
+	Fails(t, f.plainly(apply("11")), "a SAP affiliation that DFØ does not give them today")
+}
+
+func TestAnUndoThatThePermitStopsSaysSo(t *testing.T) {
+	f, _ := newLegacySite(t)
+	f.DFO.Change(1, func(e *employee) { e.Secondary = []dfosim.Job{secondary(9001, faculty12)} })
+	f.config.Write = cerebrum.Permit{"11", "12"}
+	f.take(apply("11"))
+	f.take(apply("12"))
+	f.config.Write = cerebrum.Permit{"11"}
+	f.take(undo("11"))
+	Contains(t, f.next(), "unfinished for 1 person", "also be active in 12")
 }
 
 func TestUndoLocksNobodyOut(t *testing.T) {

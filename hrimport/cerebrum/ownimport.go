@@ -13,9 +13,9 @@ import (
 
 // This file has what we do in the place of Cerebrum's own DFØ import.
 
-// refreshOwnImport opens a case if that import has been at work since we took over. It stops no write, since a
-// leaver must leave whoever else is writing.
-func (w *Writer) refreshOwnImport(ctx context.Context) error {
+// refreshOtherImports opens a case if that import has been at work since we took over. It stops no write, since a
+// leaver must leave whoever else is writing. It also opens one if the legacy import was stopped too early.
+func (w *Writer) refreshOtherImports(ctx context.Context) error {
 	progress, err := ReadProgress(ctx, w.store)
 	if err != nil {
 		return err
@@ -26,10 +26,20 @@ func (w *Writer) refreshOwnImport(ctx context.Context) error {
 			return nil
 		}
 		at, err := tx.OwnImportChange(ctx, progress.AppliedAt)
+		if err != nil {
+			return err
+		}
 		if at != nil {
 			cases[0] = []hrimport.Case{{Cause: plan.OwnImportRunning, Subject: plan.OurSource}}
 		}
-		return err
+		legacy, err := readLegacy(ctx, tx)
+		if err != nil || legacy.IsRunning || progress.FromOwnImport {
+			return err
+		}
+		for _, faculty := range (Situation{Progress: progress, Legacy: legacy}).NotEnrolled("") {
+			cases[0] = append(cases[0], hrimport.Case{Cause: plan.LegacyStopped, Subject: faculty})
+		}
+		return nil
 	})
 	if err != nil {
 		return err

@@ -53,7 +53,23 @@ func TestASiteWithItsOwnImportMovesEveryoneAtOnce(t *testing.T) {
 	f.ownImportLogs(0)
 	Check(t, f.writer().Survey(t.Context()))
 	Equal(t, "a later sign of it", f.cases(), []string{"cerebrum-own-import-running:DFO_SAP"})
+	Contains(t, f.next(), "Stop it")
 	Equal(t, "stops no write", f.after(leaving, "aff"), []string{ended})
+}
+
+// The release let a site take over one faculty.
+func TestAPartThatWasTakenOverLeavesACaseForTheRest(t *testing.T) {
+	f, person := newOwnImportSite(t)
+	Exec(t, f.Database, `UPDATE takeover SET from_own_import = true; INSERT INTO cutover_units VALUES ('12', 'enrolled', 0)`)
+	hire := dfosim.Hire(2)
+	hire.Main[0].Unit = faculty12
+	f.DFO.Put(hire)
+	f.Fetch(2)
+	f.retry()
+	f.sync()
+	Check(t, f.writer().Survey(t.Context()))
+	Equal(t, "all writes nobody new", f.Facts(person, "phone"), nil)
+	Equal(t, "cases", f.cases(), []string{"cerebrum-awaits-apply:everyone", "cerebrum-unmaintained:11"})
 }
 
 func TestKnownFaultsStopATakeoverFromTheOwnImport(t *testing.T) {

@@ -137,16 +137,22 @@ func (s Situation) AwaitingApply(permit Permit) []string {
 }
 
 // IsOwnImportInCharge reports whether Cerebrum's own DFØ import is the one to take over from. A few people left from
-// a trial of it do not make it so.
+// a trial of it do not make it so, and neither does a trial beside a legacy import that runs.
 func (s Situation) IsOwnImportInCharge() bool {
 	if s.Units.IsEnrolled(wholeInstitution) {
 		return false
 	}
-	legacyAffiliations := 0
-	for _, count := range s.Legacy.Affiliations {
-		legacyAffiliations += count
+	isTheOneAtWork := s.OwnImportPeople > 0 && s.OwnImportChange != nil && !s.Legacy.IsRunning
+	return s.FromOwnImport || isTheOneAtWork || s.OwnImportPeople > s.Legacy.Total()
+}
+
+// Total counts the live affiliations in all units.
+func (l Legacy) Total() int {
+	total := 0
+	for _, count := range l.Affiliations {
+		total += count
 	}
-	return s.FromOwnImport || s.OwnImportChange != nil || s.OwnImportPeople > legacyAffiliations
+	return total
 }
 
 // IsOverwrittenByOwnImport reports whether that import has made a change since we took over.

@@ -64,6 +64,9 @@ func (w *Writer) findNotEnrolled(ctx context.Context, tx *tables.Tx) (found []Un
 		stored, err := w.store.IDs(ctx, store.PeopleFilter{})
 		return without(live, stored), 0, err
 	}
+	if progress.FromOwnImport && progress.hasTakenOver() {
+		return live, 0, nil // That import had to stop for these too.
+	}
 	found, err = tx.LastWrittenByUs(ctx, live)
 	return found, notEnrolled - len(found), err
 }

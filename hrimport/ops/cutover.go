@@ -162,7 +162,8 @@ func (s *Service) completeUndo(ctx context.Context, step cerebrum.Step) (cerebru
 func (s *Service) permitStep(ctx context.Context, step cerebrum.Step) error {
 	permit := s.Cerebrum.Write
 	if permit.IsNone() {
-		return conflict("cerebrum.write is none, which stops every write")
+		return conflict("cerebrum.write is none, which stops every write; let it permit the units for this command. " +
+			"A daemon goes on with the setting that it started with")
 	}
 	if step.To == Undone {
 		isTouched, err := s.Store.HasCutOver(ctx, step.Prefixes)

@@ -71,14 +71,15 @@ func (s *Service) passDangers(ctx context.Context, request StepRequest) (passage
 
 // refusalFor offers an override only if that is all it takes.
 func refusalFor(dangers []Danger, prefixes []string) error {
-	text := "the step is refused, and nothing was written."
+	lines := []string{"the step is refused, and nothing was written."}
 	override := dangers[0].Override
 	for _, danger := range dangers {
-		text += "\n- " + danger.Text
+		lines = append(lines, "- "+danger.Text)
 		if danger.Override != override {
 			override = ""
 		}
 	}
+	text := strings.Join(lines, "\n")
 	switch override {
 	case hrimport.ApplyAnyway:
 		text += "\nTo go ahead all the same"
@@ -101,9 +102,35 @@ func (s *Service) dangersOf(
 		return nil, nil
 	default:
 	}
+	dangers := overwritingDangers(situation)
 	if situation.IsOwnImportInCharge() {
-		return s.dangersFromOwnImport(ctx, step, situation)
+		more, err := s.dangersFromOwnImport(ctx, step)
+		dangers = append(dangers, more...)
+		if err != nil || !situation.Legacy.IsRunning {
+			return dangers, err
+		}
 	}
+	more, err := s.dangersFromLegacy(ctx, step, situation, preview)
+	return append(dangers, more...), err
+}
+
+// overwritingDangers is for a change by Cerebrum's own import that no apply has answered for.
+func overwritingDangers(situation cerebrum.Situation) []Danger {
+	at := situation.OwnImportChange
+	if at == nil || (!situation.IsOwnImportInCharge() && !at.After(situation.AppliedAt)) {
+		return nil
+	}
+	return []Danger{{
+		Name: "a change by Cerebrum's own import at " + calendar.Clock(*at),
+		Text: "Cerebrum's own DFØ import made a change at " + calendar.Clock(*at) +
+			", and the two would overwrite each other. Stop it.",
+		Override: hrimport.ApplyStopped,
+	}}
+}
+
+func (s *Service) dangersFromLegacy(
+	ctx context.Context, step cerebrum.Step, situation cerebrum.Situation, preview *cerebrum.Preview,
+) ([]Danger, error) {
 	var legacyUnits []string
 	for _, prefix := range step.Prefixes {
 		legacyUnits = append(legacyUnits, situation.NotEnrolled(prefix)...)
@@ -164,42 +191,42 @@ func (s *Service) describeMissingGroup() string {
 }
 
 func primaryDangers(preview *cerebrum.Preview) []Danger {
-	var people []string
+	var outranked, unreplaced []string
 	for _, person := range preview.People {
-		if person.Primary != nil {
-			people = append(people, person.ID.String())
+		switch {
+		case person.IsLegacyFirst:
+			unreplaced = append(unreplaced, person.ID.String())
+		case person.Primary != nil:
+			outranked = append(outranked, person.ID.String())
 		}
 	}
+	return slices.Concat(
+		primaryDanger(outranked, "Set cerebrum.precedence to the ranges that the site gives SAP. "+
+			"A precedence that is written is never renumbered."),
+		primaryDanger(unreplaced, "Each has a SAP affiliation that DFØ does not give them today, and that would come "+
+			"first after retire. Wait until it has begun or ended, or end it in bofh before you retire."))
+}
+
+func primaryDanger(people []string, remedy string) []Danger {
 	if len(people) == 0 {
 		return nil
 	}
 	return []Danger{{
 		Name: "another primary affiliation for " + words.People(len(people)),
-		Text: fmt.Sprintf("%s would end up with another primary affiliation: %s. Set cerebrum.precedence to the ranges "+
-			"that the site gives SAP. A precedence that is written is never renumbered.",
-			words.People(len(people)), words.Some(people, 10)),
+		Text: fmt.Sprintf("%s would end up with another primary affiliation: %s. %s",
+			words.People(len(people)), words.Some(people, 10), remedy),
 		Override: hrimport.ApplyAnyway,
 	}}
 }
 
 // dangersFromOwnImport does not ask for a comparison, since both imports read DFØ. But one that was made counts.
-func (s *Service) dangersFromOwnImport(
-	ctx context.Context, step cerebrum.Step, situation cerebrum.Situation,
-) ([]Danger, error) {
+func (s *Service) dangersFromOwnImport(ctx context.Context, step cerebrum.Step) ([]Danger, error) {
 	var dangers []Danger
 	if !step.IsForEveryone() {
 		dangers = append(dangers, Danger{
 			Name: "only some units",
 			Text: "The site has Cerebrum's own DFØ import, which must stop for everyone, so leavers in the other " +
 				"units would stay in. Set cerebrum.write to all, and enrol everyone at once.",
-		})
-	}
-	if at := situation.OwnImportChange; at != nil {
-		dangers = append(dangers, Danger{
-			Name: "a change by Cerebrum's own import at " + calendar.Clock(*at),
-			Text: "Cerebrum's own DFØ import made a change at " + calendar.Clock(*at) +
-				", and the two would overwrite each other. Stop it.",
-			Override: hrimport.ApplyStopped,
 		})
 	}
 	comparisons, err := s.lastComparisons(ctx, ownImportKinds, cerebrum.All)
@@ -217,6 +244,12 @@ func (s *Service) dangersOfRetiring(step cerebrum.Step, situation cerebrum.Situa
 		if !s.isEnrolled(prefix, situation) {
 			dangers = append(dangers, Danger{Name: "not enrolled", Text: unitName(prefix) + " is not enrolled. Enrol it first."})
 		}
+	}
+	if others := situation.NotEnrolled(""); len(dangers) == 0 && len(others) > 0 {
+		dangers = append(dangers, Danger{
+			Name: "not all are enrolled",
+			Text: "The legacy import stops for everyone, and " + describeUnits(others) + " would have no import. Enrol them first.",
+		})
 	}
 	if legacy := situation.Legacy; legacy.IsRunning {
 		dangers = append(dangers, Danger{
@@ -243,7 +276,7 @@ func (s *Service) isEnrolled(prefix string, situation cerebrum.Situation) bool {
 // warningsIn returns what will be a danger when the time comes to enrol.
 func (s *Service) warningsIn(situation cerebrum.Situation) []string {
 	var warnings []string
-	if situation.IsOwnImportInCharge() && situation.OwnImportChange != nil {
+	if len(overwritingDangers(situation)) > 0 {
 		warnings = append(warnings,
 			"Cerebrum's own DFØ import has made changes in the last day. It must be stopped before anyone is enrolled.")
 	}

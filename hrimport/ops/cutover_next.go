@@ -50,7 +50,7 @@ func (s *Service) NextStep(ctx context.Context, actor Actor) (Notice, error) {
 	if err != nil {
 		return Notice{}, err
 	}
-	if notice, isUndoing := nextInUndo(units); isUndoing {
+	if notice, isUndoing := s.nextInUndo(units); isUndoing {
 		return notice, nil
 	}
 	if s.Writer == nil {
@@ -60,17 +60,26 @@ func (s *Service) NextStep(ctx context.Context, actor Actor) (Notice, error) {
 	if err != nil {
 		return Notice{}, err
 	}
+	if situation.IsOverwrittenByOwnImport() {
+		text := "Cerebrum's own DFØ import has made a change since we took over. Stop it, and have everyone written again."
+		return Notice{Text: text, Action: hrimport.Sync.Action()}, nil
+	}
 	if situation.IsOwnImportInCharge() {
 		return nextFromOwnImport(situation), nil
 	}
 	return s.nextFromLegacy(situation), nil
 }
 
-func nextInUndo(units []UnitProgress) (notice Notice, isUndoing bool) {
+func (s *Service) nextInUndo(units []UnitProgress) (notice Notice, isUndoing bool) {
+	remedy := "A daemon finishes it, and so can you."
+	for _, unit := range units {
+		if unit.State != Undone && !s.Cerebrum.Write.Covers(unit.Prefix) {
+			remedy = "Some may also be active in " + unitName(unit.Prefix) + ", so let cerebrum.write permit that. Then finish it."
+		}
+	}
 	for _, unit := range units {
 		if unit.Unfinished > 0 {
-			text := fmt.Sprintf("The undo of %s is unfinished for %s. A daemon finishes it, and so can you.",
-				unitName(unit.Prefix), words.People(unit.Unfinished))
+			text := fmt.Sprintf("The undo of %s is unfinished for %s. %s", unitName(unit.Prefix), words.People(unit.Unfinished), remedy)
 			return Notice{Text: text, Action: hrimport.UndoUnits.On(unit.Prefix)}, true
 		}
 	}
@@ -112,6 +121,10 @@ func (s *Service) nextFromLegacy(situation cerebrum.Situation) Notice {
 		return Notice{Text: "Set cerebrum.write to all, and restart the daemon, so that no new unit is left out."}
 	case len(situation.AwaitingApply(cerebrum.All)) > 0 || situation.Units.HasUndone():
 		return Notice{Text: "Enrol the rest.", Action: hrimport.ApplyUnits.Action()}
+	case situation.Legacy.Total() > 0:
+		text := fmt.Sprintf("Every unit is retired, and %s still live. The daemon ends those that ours replace when "+
+			"their days have passed. See the rest.", words.Count(situation.Legacy.Total(), "SAP affiliation is", "SAP affiliations are"))
+		return Notice{Text: text, Action: hrimport.ListCases.Action()}
 	case s.Cerebrum.LegacyReservationGroup != "" && !situation.LacksLegacyGroup:
 		text := "The cutover is done. Before any job stops reading the legacy reservation group, see whom that exposes."
 		return Notice{Text: text, Action: hrimport.ListExposed.Action()}

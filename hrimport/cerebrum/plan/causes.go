@@ -28,6 +28,7 @@ const (
 	AwaitsLegacy       hrimport.Cause = "cerebrum-awaits-legacy"
 	CannotHandBack     hrimport.Cause = "cerebrum-cannot-hand-back"
 	OwnImportRunning   hrimport.Cause = "cerebrum-own-import-running"
+	LegacyStopped      hrimport.Cause = "cerebrum-legacy-stopped"
 	EmploymentUnknown  hrimport.Cause = "cerebrum-employment-unknown"
 )
 
@@ -47,6 +48,13 @@ var Advices = []hrimport.Advice{{
 	Remedy: "Stop that import, and then have everyone written again.",
 	Verb:   hrimport.Sync,
 }, {
+	Cause:   LegacyStopped,
+	Cost:    hrimport.CostsAccess,
+	Meaning: "The legacy import seems to be stopped, and this faculty is not enrolled, so its leavers stay in.",
+	Whose:   hrimport.Operator,
+	Remedy:  "Start the legacy import again, whole, or enrol the faculty.",
+	Verb:    hrimport.ApplyUnits,
+}, {
 	Cause:   AwaitsApply,
 	Cost:    hrimport.CostsAccess,
 	Meaning: "cerebrum.write is all, but another import has people in this unit, so we write nobody new there.",
@@ -63,7 +71,8 @@ var Advices = []hrimport.Advice{{
 	Cause: Unmaintained,
 	Cost:  hrimport.CostsAccess,
 	Meaning: "These people have live affiliations from DFØ, but are not enrolled, so they would stay in after leaving. " +
-		"Either DFØ does not list them, or a backup from before their enrolment has been restored.",
+		"DFØ does not list them, or a backup from before their enrolment has been restored, " +
+		"or only some units were taken over from Cerebrum's own import.",
 	Whose: hrimport.Operator,
 	Remedy: "End the affiliation in bofh for anyone whom DFØ no longer knows. " +
 		"For the others, sync, and then enrol the unit again.",

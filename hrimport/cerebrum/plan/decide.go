@@ -108,9 +108,12 @@ func wasWithdrawn(e Employee, holder *Person) bool {
 // decideForNewcomer is for an employee whose number nobody in Cerebrum has.
 func (p Planner) decideForNewcomer(e Employee) Decision {
 	e = p.withoutHeldAccess(e, nil)
-	// Someone who is not active is never created, and never matched by a national id.
-	if !e.Record.Active || e.Record.IsInDoubt() {
+	if e.Record.IsInDoubt() {
 		return Decision{Outcome: Unchanged}
+	}
+	// Someone who is not active is never created, and never matched by a national id.
+	if !e.Record.Active {
+		return p.reserveUnmatched(e)
 	}
 	if person := p.Directory.answeredPerson(e); person != nil {
 		return p.match(e, person)

@@ -60,6 +60,35 @@ func (p Planner) retiredAffiliations(e Employee, person *Person, wanted target) 
 	return places
 }
 
+// reserveInLegacyGroup is also for someone who is not active. The jobs that read that group publish those who are
+// coming, and those who have left.
+func (p Planner) reserveInLegacyGroup(wanted target, record *intermediate.Record) {
+	if group := p.Site.Settings.LegacyReservationGroup; record.Reserved && group != "" {
+		wanted.values[groupSlot(group)] = member
+	}
+}
+
+// reserveUnmatched is for someone who is not active, and whom the legacy import may have let in before us.
+func (p Planner) reserveUnmatched(e Employee) Decision {
+	unchanged := Decision{Outcome: Unchanged}
+	persons := p.Directory.pointedTo(e)
+	if len(persons) != 1 {
+		return unchanged
+	}
+	person := p.Directory.People[persons[0]]
+	if len(person.Live(LegacySource)) == 0 || person.Identity().ContradictsSharedID(e.Record.Identity()) {
+		return unchanged
+	}
+	wanted := asIs(person)
+	p.reserveInLegacyGroup(wanted, e.Record)
+	decision := p.partly(person, wanted, &trail{})
+	if decision.Outcome == Unchanged {
+		return unchanged
+	}
+	decision.Trail = nil // An undo takes no reservation back.
+	return decision
+}
+
 // leaveToLegacy keeps the values that have no source while the legacy import has the person too. Otherwise
 // the two imports would overwrite each other every night.
 func (p Planner) leaveToLegacy(wanted target, person *Person) {

@@ -11,6 +11,8 @@ import (
 type Outlook struct {
 	// Primary is how the primary affiliation changes, when precedences are the cause.
 	Primary *intermediate.Change `json:"primary_affiliation,omitzero"`
+	// IsLegacyFirst means that the new primary one is a SAP affiliation that we do not replace.
+	IsLegacyFirst bool `json:"-"`
 	// LostTitles are those that are deleted.
 	LostTitles []string `json:"lost_titles,omitempty"`
 }
@@ -39,6 +41,7 @@ func (p *Plan) Outlook() Outlook {
 	// If ours follows the legacy import's, any difference is in the data, and the comparison has shown it.
 	isSuccession := after.Source == OurSource && (before.Source == LegacySource || before.Source == OurSource)
 	if after.Place != before.Place && !isSuccession {
+		outlook.IsLegacyFirst = after.Source == LegacySource
 		outlook.Primary = &intermediate.Change{
 			Field: "primary affiliation",
 			Old:   before.Source + " " + p.site.Describe(before),

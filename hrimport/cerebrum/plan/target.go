@@ -52,6 +52,7 @@ func (p Planner) recordTarget(e Employee, person *Person, history *trail) (targe
 		p.reserve(wanted, e.Record)
 	default:
 		wanted = p.leaverTarget(person)
+		p.reserveInLegacyGroup(wanted, e.Record)
 		wanted.retire = p.retiredAffiliations(e, person, wanted)
 	}
 	p.leaveToLegacy(wanted, person)
@@ -228,16 +229,10 @@ func (s *Site) isLeadership(key slot) bool {
 
 // reserve adds the memberships of a reserved person. We cannot see when the site's jobs stop reading the legacy group.
 func (p Planner) reserve(wanted target, record *intermediate.Record) {
-	if !record.Reserved {
-		return
+	if group := p.Site.Settings.ReservationGroup; record.Reserved && group != "" {
+		wanted.values[groupSlot(group)] = member
 	}
-	settings := p.Site.Settings
-	if settings.ReservationGroup != "" {
-		wanted.values[groupSlot(settings.ReservationGroup)] = member
-	}
-	if settings.LegacyReservationGroup != "" {
-		wanted.values[groupSlot(settings.LegacyReservationGroup)] = member
-	}
+	p.reserveInLegacyGroup(wanted, record)
 }
 
 // removeEmptiedIDs deletes a national id or passport that HR has emptied, so that its true owner can have it.

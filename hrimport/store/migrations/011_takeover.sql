@@ -16,10 +16,16 @@ CREATE TABLE write_tally (
 );
 
 -- "write: all" used to enrol people whatever their unit's state. Now the state decides, so it is given to those units.
+-- It left nobody out. So where someone active is neither enrolled nor queued, an undo was interrupted, and is to finish.
 UPDATE cutover_units u SET state = 'enrolled'
 WHERE state = 'undone' AND prefix IN (
     SELECT (SELECT prefix FROM cutover_units WHERE starts_with(e.unit, prefix) ORDER BY length(prefix) DESC LIMIT 1)
-    FROM (SELECT DISTINCT unit FROM enrolments) e);
+    FROM (SELECT DISTINCT unit FROM enrolments) e)
+AND NOT EXISTS (
+    SELECT FROM people p, unnest(p.units) AS unit
+    WHERE p.active AND starts_with(unit, u.prefix)
+      AND NOT EXISTS (SELECT FROM enrolments WHERE person = p.id)
+      AND NOT EXISTS (SELECT FROM cerebrum_queue WHERE person = p.id));
 INSERT INTO cutover_units (prefix, state, after_days)
 SELECT DISTINCT left(unit, 2), 'enrolled', 0 FROM enrolments e
 WHERE unit <> '' AND NOT EXISTS (SELECT FROM cutover_units WHERE starts_with(e.unit, prefix));
