@@ -120,16 +120,25 @@ func Read(path string, required []string, visit func(Row) error) error {
 // Rows calls visit for each row that is not empty, and returns all mistakes, visit's too, by file and
 // line. The header is the first row that has all the required columns, with any separator and case.
 func (t Text) Rows(required []string, visit func(Row) error) error {
+	reader, header, err := t.header(required)
+	if err != nil {
+		return err
+	}
+	return readRows(t.Name, reader, header, visit)
+}
+
+// header returns a reader that has the table's separator, and stands just below the header.
+func (t Text) header(required []string) (*csv.Reader, []string, error) {
 	for _, separator := range ",;\t|" {
 		reader := csv.NewReader(strings.NewReader(t.content))
 		reader.Comma = separator
 		reader.FieldsPerRecord = -1
 		reader.TrimLeadingSpace = separator != '\t'
 		if header := findHeader(reader, required); header != nil {
-			return readRows(t.Name, reader, header, visit)
+			return reader, header, nil
 		}
 	}
-	return fmt.Errorf("%s:1: %w with the columns %s", t.Name, ErrNoHeader, strings.Join(required, ", "))
+	return nil, nil, fmt.Errorf("%s:1: %w with the columns %s", t.Name, ErrNoHeader, strings.Join(required, ", "))
 }
 
 var columnSpelling = strings.NewReplacer(" ", "_", "-", "_")
