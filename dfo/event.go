@@ -1,6 +1,7 @@
 package dfo
 
 import (
+	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +16,11 @@ import (
 
 // WakeUpKey is the routing key of the wake-ups that we publish.
 const WakeUpKey = "dfoimport.wakeup"
+
+// MessageSchema is the JSON Schema of an event.
+//
+//go:embed message.schema.json
+var MessageSchema string
 
 // Kind is the uri of an event: the kind of object that changed.
 type Kind string
@@ -46,7 +52,23 @@ type Event struct {
 	// NotBefore is the nbf, or zero.
 	NotBefore time.Time
 	// ValidFrom is the gyldigEtter, or none if that is absent or unreadable.
-	ValidFrom calendar.Date
+	ValidFrom             calendar.Date
+	IsValidFromUnreadable bool
+}
+
+// Message returns the event as a producer would send it.
+func (e Event) Message() message.Message {
+	body := fmt.Appendf(nil, `{"uri": "%s"`, e.Kind)
+	if e.ID != 0 {
+		body = fmt.Appendf(body, `, "id": "%s"`, e.ID)
+	}
+	if !e.ValidFrom.IsZero() {
+		body = fmt.Appendf(body, `, "gyldigEtter": "%s"`, e.ValidFrom)
+	}
+	if !e.NotBefore.IsZero() {
+		body = fmt.Appendf(body, `, "nbf": %d`, e.NotBefore.Unix())
+	}
+	return message.Message{RoutingKey: "dfoimport.send", ContentType: "application/json", Body: append(body, '}')}
 }
 
 // ParseEvent reads a message. With an error it still returns as much of the subject as it could read.
@@ -70,7 +92,8 @@ func ParseEvent(m message.Message) (Event, error) {
 			return event, fmt.Errorf("the id is missing or unreadable: %w", err)
 		}
 	}
-	validFrom, _ := body.ValidFrom.Date()
+	validFrom, isReadable := body.ValidFrom.Date()
+	event.IsValidFromUnreadable = !isReadable
 	event.ValidFrom = validFrom.AsEnd()
 	event.NotBefore, err = body.Time()
 	return event, err

@@ -19,7 +19,7 @@ func TestParseEvent(t *testing.T) {
 		"\ufeff" + `{"id": 123456, "uri": " DFO:Ansatte", "nbf": null}`:     {Subject: employee},
 		`{"id": 123456, "uri": "dfo:ansatte", "gyldigEtter": "2027-03-01"}`: {Subject: employee, ValidFrom: march},
 		`{"id": 123456, "uri": "dfo:ansatte", "gyldigEtter": 20270301}`:     {Subject: employee, ValidFrom: march},
-		`{"id": 123456, "uri": "dfo:ansatte", "gyldigEtter": "snart"}`:      {Subject: employee},
+		`{"id": 123456, "uri": "dfo:ansatte", "gyldigEtter": "snart"}`:      {Subject: employee, IsValidFromUnreadable: true},
 		`{"id": 123456, "uri": "dfo:ansatte", "gyldigEtter": "9999-12-31"}`: {Subject: employee},
 		`{"id": 123456, "uri": "dfo:ansatte", "nbf": 1803855600}`:           {Subject: employee, NotBefore: time.Unix(1803855600, 0)},
 		`{"id": 123456, "uri": "dfo:ansatte", "nbf": "253402300799"}`:       {Subject: employee, NotBefore: time.Unix(253402300799, 0)},

@@ -18,6 +18,7 @@ type Position struct {
 // Category is a position's category during a period.
 type Category struct {
 	ID    lenient.Value `json:"stillingskatId,omitzero"`
+	Name  lenient.Value `json:"stillingskatBetegn,omitzero"`
 	Start lenient.Value `json:"stillingskatStartdato,omitzero"`
 	End   lenient.Value `json:"stillingskatSluttdato,omitzero"`
 }

@@ -102,8 +102,8 @@ func LoadProfile(path string) (*Profile, error) {
 		categories: readRoles(file, "categories", in.Categories, numberKey),
 		codes:      roles{}, workTitles: titles{}, personalTitles: titles{},
 	}
-	if !namePattern.MatchString(in.Institution) {
-		file.Reject("institution", errors.New("must be a short name without spaces, such as uio"))
+	if err := CheckInstitution(in.Institution); err != nil {
+		file.Reject("institution", err)
 	}
 	if in.StartGraceDays < 0 || in.StartGraceDays > maxStartGrace {
 		file.Reject("start_grace_days", fmt.Errorf("must be from 0 to %d", maxStartGrace))
@@ -179,4 +179,12 @@ func parseRole(text string) (intermediate.Role, error) {
 		return role, fmt.Errorf("%q must be ANSATT/status, TILKNYTTET/status or none", text)
 	}
 	return role, nil
+}
+
+// CheckInstitution fails for a name that a profile cannot have.
+func CheckInstitution(name string) error {
+	if !namePattern.MatchString(name) {
+		return errors.New("must be a short name without spaces, such as uio")
+	}
+	return nil
 }

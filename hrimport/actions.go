@@ -24,6 +24,7 @@ const (
 	ListCases    Verb = "list-cases"
 	ListHolds    Verb = "list-holds"
 	ListFailing  Verb = "list-failing"
+	AddToProfile Verb = "add-to-profile"
 	Compare      Verb = "compare"
 	ListAccepted Verb = "list-accepted"
 	ListUnits    Verb = "list-units"

@@ -33,6 +33,7 @@ const (
 	Operator = "the dfoimport operator"
 	Orgreg   = "the Orgreg editor"
 	Cerebrum = "the Cerebrum administrator"
+	LocalIT  = "local IT"
 )
 
 // Advice says what a cause means, and who does what about it.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -107,11 +106,8 @@ func CheckReplacement(current, replacement []Unit, keys Keys, day calendar.Date)
 
 func keyTypes(units []Unit) string {
 	var names []string
-	for _, unit := range units {
-		for _, key := range unit.Keys {
-			names = append(names, KeyType{key.SourceSystem.String(), key.Type.String()}.String())
-		}
+	for _, count := range CountKeys(units) {
+		names = append(names, count.String())
 	}
-	slices.Sort(names)
-	return cmp.Or(strings.Join(slices.Compact(names), ", "), "no keys")
+	return cmp.Or(strings.Join(names, ", "), "no keys")
 }

@@ -20,6 +20,7 @@ var commandFor = map[hrimport.Verb]string{
 	hrimport.ListCases:    "cases",
 	hrimport.ListHolds:    "holds",
 	hrimport.ListFailing:  "failing",
+	hrimport.AddToProfile: "profile draft --add",
 	hrimport.Compare:      "compare --legacy FILE|cerebrum",
 	hrimport.ListAccepted: "compare accepted",
 	hrimport.ListUnits:    "cutover",

@@ -24,12 +24,16 @@ func shellActor() ops.Actor {
 	return actor
 }
 
+func whyFlag(command *cobra.Command, intent *ops.Intent) {
+	command.Flags().StringVar(&intent.Why, "why", "", "a `REASON` for the audit log")
+}
+
 // intentFlags adds the flags that every command which changes something has.
 func (a *app) intentFlags(command *cobra.Command) *ops.Intent {
 	intent := &ops.Intent{}
 	flags := command.Flags()
 	flags.BoolVar(&intent.DryRun, "dry-run", false, "show what would change, and change nothing")
-	flags.StringVar(&intent.Why, "why", "", "a `REASON` for the audit log")
+	whyFlag(command, intent)
 	flags.Func("as", "the `NAME` to record beside your user name", func(name string) error {
 		a.actor.As = name
 		return nil

@@ -46,6 +46,14 @@ func (a *app) wire(need needs) (err error) {
 	if a.config, err = loadConfig(a.configPath, need|needStore); err != nil {
 		return err
 	}
+	if need.has(wantCerebrum) && a.config.Cerebrum.Database != "" {
+		if withCerebrum, err := readConfig(configPath(a.configPath), need|needStore|needCerebrum); err == nil {
+			a.config = withCerebrum
+			need |= needCerebrum
+		} else {
+			note("Cerebrum is left out, since %v", err)
+		}
+	}
 	c := a.config
 	open := store.Open
 	if need.has(needWrites) {

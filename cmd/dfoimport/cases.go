@@ -20,19 +20,25 @@ func (a *app) casesCommand() *cobra.Command {
 Name a case to see everyone in it. A case closes by itself when its cause is gone.`,
 		Example: `  dfoimport cases
   dfoimport cases unknown-unit:10000077
+  dfoimport cases --cause cerebrum-mail-address --unit 15 --csv > ours.csv
   dfoimport cases take unknown-unit:10000077`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	asJSON := jsonFlag(command)
+	var filter ops.CaseFilter
+	caseFlags(command, &filter)
+	asJSON, asCSV := listFormatFlags(command)
 	command.RunE = a.withService(0, func(ctx context.Context, args []string) error {
-		cases, err := a.service.Cases(ctx, a.actor, ops.CaseFilter{Names: args})
+		filter.Names = args
+		cases, err := a.service.Cases(ctx, a.actor, filter)
 		switch {
 		case err != nil:
 			return err
+		case *asCSV:
+			return toStdout(func(out io.Writer) error { return ops.WriteCaseList(out, cases) })
 		case *asJSON:
 			return printJSON(cases)
 		case len(cases) == 0:
-			note("No case is open.")
+			note("No such case is open.")
 			return nil
 		case len(args) > 0:
 			return printText(func(out io.Writer) { writeCases(out, cases, everyone) })
@@ -51,18 +57,27 @@ Name a case to see everyone in it. A case closes by itself when its cause is gon
 	return command
 }
 
+func caseFlags(command *cobra.Command, filter *ops.CaseFilter) {
+	repeatedVar(command, &filter.Causes, "cause", "only this `CAUSE`: what comes before the colon in a case's name",
+		oneOf(ops.Causes()...))
+	unitFlag(command, &filter.Units)
+}
+
 type caseOperation func(*ops.Service, context.Context, ops.Actor, ops.CaseRequest) ([]ops.OpenCase, error)
 
 func (a *app) caseCommand(name, help string, operate caseOperation, result func(ops.OpenCase) string) *cobra.Command {
 	command := &cobra.Command{
-		Use:   name + " CASE...",
+		Use:   name + " [CASE...]",
 		Short: help,
-		Args:  needsArgument("name a case, as `dfoimport cases` shows it"),
+		Long:  help + ". Name them as `dfoimport cases` shows them, or select them with the flags.",
 	}
+	var filter ops.CaseFilter
+	caseFlags(command, &filter)
 	intent := a.intentFlags(command)
 	asJSON := jsonFlag(command)
 	command.RunE = a.withService(0, func(ctx context.Context, args []string) error {
-		cases, err := operate(a.service, ctx, a.actor, ops.CaseRequest{Intent: *intent, Filter: ops.CaseFilter{Names: args}})
+		filter.Names = args
+		cases, err := operate(a.service, ctx, a.actor, ops.CaseRequest{Intent: *intent, Filter: filter})
 		if err != nil {
 			return err
 		}

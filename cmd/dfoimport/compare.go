@@ -84,8 +84,7 @@ func outputFlags(command *cobra.Command, output *reportOutput) {
 func compareFlags(command *cobra.Command, request *ops.CompareRequest) {
 	legacy := &request.Legacy
 	requiredString(command, &legacy.Location, "legacy", "the legacy side: a `FILE`, a database URL, or cerebrum")
-	parsedVar(command, &legacy.Source, "source", "the source `SYSTEM` in Cerebrum: SAP (default) or DFO_SAP",
-		oneOf(plan.LegacySource, plan.OurSource))
+	sourceFlag(command, &legacy.Source)
 	parsedVar(command, &legacy.Taken, "legacy-taken",
 		"the `TIME` of the legacy data (default: the file's, or now for a database)", calendar.ParseSince)
 	parsedVar(command, &legacy.Grace, "legacy-grace",
@@ -100,6 +99,11 @@ func compareFlags(command *cobra.Command, request *ops.CompareRequest) {
 	unitFlag(command, &request.Units)
 	dateFlag(command, &request.Day)
 	showIDsFlag(command, &request.ShowIDs)
+}
+
+func sourceFlag(command *cobra.Command, source *string) {
+	parsedVar(command, source, "source", "the source `SYSTEM` in Cerebrum: SAP (default) or DFO_SAP",
+		oneOf(plan.LegacySource, plan.OurSource))
 }
 
 func parseGrace(text string) (*intermediate.Grace, error) {

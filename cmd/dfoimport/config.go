@@ -51,6 +51,9 @@ const (
 	needRedis
 	needCerebrum
 
+	// wantCerebrum is for a command that does without Cerebrum if the user cannot read its secret.
+	wantCerebrum
+
 	// needWrites is the daemon's: it waits for a database that is read-only.
 	needWrites
 

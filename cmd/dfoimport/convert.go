@@ -14,6 +14,13 @@ import (
 	"dfoimport/internal/calendar"
 )
 
+func listingFlags(command *cobra.Command, listings *ops.SavedListings) {
+	flags := command.Flags()
+	flags.StringVar(&listings.Employees, "employees", "", "a `FILE` with DFØ's answer to ansatte/v2")
+	flags.StringVar(&listings.Positions, "positions", "", "a `FILE` with DFØ's answer to stillinger/v2")
+	flags.StringVar(&listings.Units, "org-units", "", "a `FILE` with Orgreg's answer to v3/ou")
+}
+
 func convertCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "convert",
@@ -29,9 +36,10 @@ request does. A record that cannot be read is skipped. Standard error names thos
 	var request ops.ConvertRequest
 	var profilePath string
 	requiredString(command, &profilePath, "profile", "the institution's profile `FILE`")
-	requiredString(command, &request.Listings.Employees, "employees", "a `FILE` with DFØ's answer to ansatte/v2")
-	requiredString(command, &request.Listings.Positions, "positions", "a `FILE` with DFØ's answer to stillinger/v2")
-	requiredString(command, &request.Listings.Units, "org-units", "a `FILE` with Orgreg's answer to v3/ou")
+	listingFlags(command, &request.Listings)
+	for _, name := range []string{"employees", "positions", "org-units"} {
+		_ = command.MarkFlagRequired(name) // It fails only for a flag that does not exist.
+	}
 	dateFlag(command, &request.Day)
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
 		request.Day = cmp.Or(request.Day, calendar.Of(time.Now()))

@@ -23,7 +23,7 @@ From Cerebrum's own DFØ import: stop it, and apply for everyone at once.`,
 		Args: cobra.NoArgs,
 	}
 	asJSON := jsonFlag(command)
-	command.RunE = a.withService(needCerebrum, func(ctx context.Context, _ []string) error {
+	command.RunE = a.withService(wantCerebrum, func(ctx context.Context, _ []string) error {
 		units, err := a.service.CutoverUnits(ctx, a.actor)
 		if err != nil {
 			return err

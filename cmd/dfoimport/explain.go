@@ -23,17 +23,18 @@ func (a *app) explainCommand() *cobra.Command {
 		Use:   "explain WHO",
 		Short: "Say why a person is as they are, and whose move it is",
 		Long: `Say why a person is as they are, and whose move it is.
-WHO is an employee number, a national id, a passport number, or parts of a name.`,
+WHO is an employee number, a national id, a passport number, an account, an extra field, or parts of a name.
+A past date is answered from the version of that day.`,
 		Example: `  dfoimport explain 123456
   dfoimport explain tuva eksempel
   dfoimport explain 123456 --date 2027-08-01`,
-		Args: needsArgument("say whom to explain: an employee number, a national id, a passport or a name"),
+		Args: needsArgument("say whom to explain: an employee number, a national id, a passport, an account or a name"),
 	}
 	var request ops.ExplainRequest
 	dateFlag(command, &request.Day)
 	showIDsFlag(command, &request.ShowIDs)
 	asJSON := jsonFlag(command)
-	command.RunE = a.withService(0, func(ctx context.Context, args []string) error {
+	command.RunE = a.withService(wantCerebrum, func(ctx context.Context, args []string) error {
 		matches, err := a.findAtMost(ctx, explainedInFull, args, *asJSON)
 		if err != nil {
 			return err
@@ -104,27 +105,63 @@ func writeExplanation(out io.Writer, e *ops.Explanation) {
 	}
 	writeLine(out, "Whose move: %s", e.Whose)
 
-	if record := e.Record; record != nil {
+	if e.Record != nil {
 		positionTable.writeSection(out, "Positions in DFØ, fetched "+calendar.Clock(e.FetchedAt), e.Positions)
-		affiliationTable.writeSection(out, "Affiliations on "+e.Date.String(), record.Affiliations)
-		textRows.writeSection(out, "Person", [][]string{
-			{"Born", orDash(record.BirthDate.String())},
-			{"National id", orDash(record.IDs.NationalID)},
-			{"Passport", orDash(record.IDs.Passport)},
-			{"Reserved", yesNo(record.Reserved)},
-		})
-		problemTable.writeSection(out, "Problems", record.Problems)
+		writeRecordSections(out, e.Record)
 	}
+	if e.InCerebrum != nil {
+		writeCerebrumPerson(out, e.InCerebrum)
+	}
+	overrideTable.writeSection(out, "What only bofh can do", e.Overrides)
 	wakeUpTable.writeSection(out, "Next wake-ups", e.WakeUps)
 	messageTable.writeSection(out, "Last messages", e.Messages)
 	if len(e.Versions) > 0 {
 		fmt.Fprintln(out, "\nLast changes")
 	}
-	for _, version := range e.Versions {
-		writeLine(out, "  %s  %s", calendar.Clock(version.At), version.Cause)
-		writeChanges(out, version.Changes)
+	writeVersions(out, e.Versions)
+	if e.HasMoreVersions {
+		fmt.Fprintf(out, "  There are more: run `dfoimport history %s`.\n", e.ID)
 	}
 }
+
+func writeRecordSections(out io.Writer, record *intermediate.Record) {
+	affiliationTable.writeSection(out, "Affiliations on "+record.Date.String(), record.Affiliations)
+	textRows.writeSection(out, "Person", [][]string{
+		{"Born", orDash(record.BirthDate.String())},
+		{"National id", orDash(record.IDs.NationalID)},
+		{"Passport", orDash(record.IDs.Passport)},
+		{"Title", orDash(record.Titles.Work.String())},
+		{"Reserved", yesNo(record.Reserved)},
+	})
+	problemTable.writeSection(out, "Problems", record.Problems)
+}
+
+func writeCerebrumPerson(out io.Writer, person *ops.CerebrumPerson) {
+	name := orDash(person.Name)
+	if person.NameSource != "" {
+		name += ", from " + person.NameSource
+	}
+	rows := [][]string{{"Name on display", name}}
+	for _, a := range person.Affiliations {
+		state := "live"
+		if !a.Live {
+			state = "ended " + a.Ended.String()
+		}
+		rows = append(rows, []string{"Affiliation", fmt.Sprintf("%s from %s, %s", a, a.Source, state)})
+	}
+	for _, account := range person.Accounts {
+		if account.Expired {
+			account.Name += ", expired"
+		}
+		rows = append(rows, []string{"Account", account.Name})
+	}
+	for _, group := range person.Groups {
+		rows = append(rows, []string{"Group", group})
+	}
+	textRows.writeSection(out, fmt.Sprintf("In Cerebrum, as person %d", person.ID), rows)
+}
+
+var overrideTable = table[ops.Override]{cells: func(o ops.Override) []string { return []string{o.To, o.Bofh} }}
 
 var positionTable = table[ops.Position]{
 	header: []string{"POSITION", "KIND", "PERIOD", "CODE", "UNIT", "RULE", "GIVES"},

@@ -104,6 +104,13 @@ func explainError(ctx context.Context, err error) (text string, status int) {
 	return err.Error(), exitFailed
 }
 
+// rootUsage is tighter than cobra's own, so that it fits a screen.
+const rootUsage = `{{range $group := .Groups}}{{.Title}}
+{{range $.Commands}}{{if eq .GroupID $group.ID}}  {{rpad .Name 9}} {{.Short}}
+{{end}}{{end}}{{end}}
+Give --config FILE or set DFOIMPORT_CONFIG. See also: dfoimport COMMAND --help, --version, and completion.
+`
+
 func newRoot() *cobra.Command {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
@@ -116,7 +123,8 @@ and writes them to Cerebrum.
 
 Data goes to standard output, and logs to standard error.
 Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 faults found.`,
-		Version: version, SilenceUsage: true, SilenceErrors: true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		Version:           version, SilenceUsage: true, SilenceErrors: true,
 	}
 	a := &app{actor: shellActor()}
 	root.PersistentFlags().StringVar(&a.configPath, "config", "",
@@ -130,11 +138,15 @@ Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 faults found.`,
 	}
 	cobra.EnableCommandSorting = false
 	group("Run:", a.runCommand(), a.checkCommand(), a.statusCommand())
-	group("Look:", a.explainCommand(), a.casesCommand(), a.holdsCommand(), a.journalCommand(), a.wakeUpsCommand(),
-		a.failingCommand(), a.auditCommand(), a.exportCommand())
-	group("Mend:", a.importCommand(), a.replayCommand(), a.syncCommand(), a.remapCommand())
-	group("Switch from the legacy import:", a.compareCommand(), a.cutoverCommand())
-	group("Try without DFØ:", demoCommand(), simulateCommand(), convertCommand(), schemaCommand())
+	group("Look:", a.explainCommand(), a.historyCommand(), a.upcomingCommand(), a.casesCommand(), a.holdsCommand(),
+		a.journalCommand(), a.wakeUpsCommand(), a.failingCommand(), a.auditCommand(), a.exportCommand())
+	group("Mend:", a.importCommand(), a.replayCommand(), a.syncCommand(), a.remapCommand(), a.forgetCommand())
+	group("Switch from the legacy import:", a.profileCommand(), a.compareCommand(), a.cutoverCommand())
+	group("Produce messages:", a.sendCommand(), schemaCommand())
+	group("Try without DFØ:", demoCommand(), simulateCommand(), convertCommand())
 	root.AddCommand(manCommand())
+
+	commandUsage := root.UsageTemplate()
+	root.SetUsageTemplate("{{if .HasParent}}" + commandUsage + "{{else}}" + rootUsage + "{{end}}")
 	return root
 }

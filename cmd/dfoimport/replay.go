@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,23 +18,27 @@ func (a *app) replayCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "replay [FILE]",
 		Short: "Run messages again",
-		Long: `Run messages again: those in the journal that the flags select, or the bodies in a file, one per line
-(- for standard input).
+		Long: `Run messages again: those in the journal that the flags select, those in a queue, or those in a file
+(- for standard input). A file may have the bodies one after another, RabbitMQ's "get messages", or "journal --json".
+A message leaves a queue only once it is journaled.
 
 They are journaled anew in your name, and the daemon fetches their subjects. That is always safe, since a
 message only says whom to fetch. A dry run fetches at once, and prints what would change.`,
 		Example: `  dfoimport replay --since 2027-01-04
   dfoimport replay --parked
+  dfoimport replay --queue dfo_sap_dead_letters
   dfoimport replay mended.jsonl --dry-run`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	var filter ops.JournalFilter
 	journalFlags(command, &filter)
+	queue := command.Flags().String("queue", "", "the messages that are in the queue with this `NAME`")
 	printer := a.runFlags(command, showChanged)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		hasFilter := !reflect.ValueOf(filter).IsZero()
-		if hasFilter == (len(args) > 0) {
-			return usagef("give either a file, or flags that select messages: " +
+		given := slices.DeleteFunc([]bool{!reflect.ValueOf(filter).IsZero(), len(args) > 0, *queue != ""},
+			func(isGiven bool) bool { return !isGiven })
+		if len(given) != 1 {
+			return usagef("give either a file, --queue, or flags that select messages: " +
 				"--id, --since, --until, --parked, --state, --error or --message")
 		}
 		request := ops.ReplayRequest{Intent: *printer.intent, Filter: filter}
@@ -49,7 +54,15 @@ message only says whom to fetch. A dry run fetches at once, and prints what woul
 		if request.DryRun {
 			need = needSources
 		}
-		replay := func(ctx context.Context, _ []string) error { return a.replay(ctx, request, printer) }
+		if *queue != "" {
+			need |= needBroker
+		}
+		replay := func(ctx context.Context, _ []string) error {
+			if *queue != "" {
+				request.Queue = &ops.Queue{Broker: a.config.Broker, Name: *queue}
+			}
+			return a.replay(ctx, request, printer)
+		}
 		return a.withService(need, replay)(command, args)
 	}
 	return command

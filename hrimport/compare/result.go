@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"dfoimport/hrimport/compare/legacy"
@@ -42,6 +43,14 @@ type Result struct {
 // Covers reports whether everyone under a stedkode prefix was compared. The prefix "" is the whole institution.
 func (r *Result) Covers(prefix string) bool {
 	return len(r.Units) == 0 || intermediate.Stedkode(prefix).Under(r.Units...)
+}
+
+// Without returns the result with nothing of one employee in it.
+func (r *Result) Without(id intermediate.ID) *Result {
+	without := *r
+	without.People = slices.DeleteFunc(slices.Clone(r.People), func(p *Person) bool { return p.ID == id })
+	without.Stale = nil // They name people by any number, and the next run finds them again.
+	return &without
 }
 
 // Encode returns the result for the store, masked.

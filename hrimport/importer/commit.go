@@ -198,7 +198,7 @@ func (p *person) readStored(ctx context.Context, batch *store.Batch) error {
 		return nil
 	}
 
-	versions, err := batch.Versions(ctx, p.ID, 0)
+	versions, err := batch.Versions(ctx, store.VersionFilter{ID: p.ID})
 	p.input.Stored = lastReadable(versions, p.update.rewindTo)
 	p.isRewound = true
 	return err

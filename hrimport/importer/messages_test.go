@@ -63,7 +63,7 @@ func TestAMessageDuringAFetchCausesAnother(t *testing.T) {
 	gate.open()
 	s.settle()
 	Equal(t, "name", s.Record(1).LastName, "Ny")
-	versions := Must(s.Store.Versions(t.Context(), 1, 9))(t)
+	versions := Must(s.Store.Versions(t.Context(), store.VersionFilter{ID: 1, Limit: 9}))(t)
 	Equal(t, "versions", len(versions), 2)
 	Contains(t, versions[0].Cause+string(versions[0].Record), "message ", `"last_name":"Ny"`)
 }

@@ -44,8 +44,10 @@ func TestWhoMayDoWhatAboutEmployeeOne(t *testing.T) {
 			return codeOf(s.TakeCases(ctx, a, ops.CaseRequest{Intent: dry, Filter: ops.CaseFilter{Who: who(2)}}))
 		}, no, unseen},
 		"export": {func(a ops.Actor) hrimport.Code {
-			return codeOf(0, s.Export(ctx, a, 0, func(*intermediate.Record) error { return nil }))
+			return codeOf(s.Export(ctx, a, ops.ExportRequest{}, func(*intermediate.Record) error { return nil }))
 		}, no, no},
+		"dossier": {func(a ops.Actor) hrimport.Code { return codeOf(s.Dossier(ctx, a, dry, 1)) }, no, no},
+		"history": {func(a ops.Actor) hrimport.Code { return codeOf(s.History(ctx, a, ops.HistoryRequest{ID: 1})) }, ok, unseen},
 	} {
 		got := []hrimport.Code{c.try(ops.Actor{User: "stranger"}), c.try(viewer), c.try(dean), c.try(operator)}
 		Equal(t, name+" by a stranger, a viewer, the dean of another faculty and an operator", got, []hrimport.Code{no, c.viewer, c.dean, ok})
@@ -100,7 +102,7 @@ func TestAnExportGoesPastADamagedRecord(t *testing.T) {
 	f := newFixture(t)
 	Exec(t, f.Database, `UPDATE people SET record = '{' WHERE id = 2`)
 	var exported []id
-	err := f.service.Export(t.Context(), operator, 0, func(record *intermediate.Record) error {
+	_, err := f.service.Export(t.Context(), operator, ops.ExportRequest{}, func(record *intermediate.Record) error {
 		exported = append(exported, record.ID)
 		return nil
 	})

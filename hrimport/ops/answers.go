@@ -114,10 +114,11 @@ func (s *Service) answersToReuse(ctx context.Context, id intermediate.ID, same i
 	answers := []hrimport.Answer{{Same: same != 0, About: claimed}}
 	isHolder := false
 	if s.Writer != nil {
-		holder, err := s.Writer.Holder(ctx, id)
+		found, err := s.Writer.Look(ctx, id, nil)
 		if err != nil {
 			return nil, err
 		}
+		holder := found.Person
 		if holder != nil && holder.Identity().ContradictsSharedNumber(claimed) {
 			answers = append(answers, hrimport.Answer{Person: holder.ID, Same: same != 0, About: claimed})
 		}
@@ -187,11 +188,11 @@ func (s *Service) requireNoHolderAmong(ctx context.Context, employee Affected) e
 	if err := s.requireCerebrum(); err != nil {
 		return err
 	}
-	holder, err := s.Writer.Holder(ctx, employee.ID)
+	found, err := s.Writer.Look(ctx, employee.ID, nil)
 	if err != nil {
 		return err
 	}
-	if holder != nil && slices.Contains(employee.Persons, holder.ID) {
+	if holder := found.Person; holder != nil && slices.Contains(employee.Persons, holder.ID) {
 		return conflict("person %d has the employee number now, so say which of the persons the employee is", holder.ID)
 	}
 	return nil

@@ -3,7 +3,9 @@ package ops
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -11,6 +13,8 @@ import (
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
+	"dfoimport/internal/table"
 )
 
 // advices has every cause, worst first.
@@ -25,6 +29,28 @@ func adviceOn(cause hrimport.Cause) hrimport.Advice {
 		return advices[rank]
 	}
 	return hrimport.Advice{Cause: cause}
+}
+
+// Causes returns them all, worst first.
+func Causes() []hrimport.Cause {
+	causes := make([]hrimport.Cause, len(advices))
+	for i, advice := range advices {
+		causes[i] = advice.Cause
+	}
+	return causes
+}
+
+// WriteCaseList writes a table for a spreadsheet, with a row for each person in each case.
+func WriteCaseList(w io.Writer, cases []OpenCase) error {
+	out := table.NewWriter(w, "case", "cause", "id", "name", "units", "active", "detail", "opened", "taken_by",
+		"whose_move", "remedy")
+	for _, open := range cases {
+		for _, person := range open.Affected {
+			out.Write(open.Name, string(open.Cause), person.ID.String(), person.Name, strings.Join(person.Units, " "),
+				strconv.FormatBool(person.Active), person.Detail, calendar.Clock(open.OpenedAt), open.Owner, open.Whose, open.Remedy)
+		}
+	}
+	return out.Close()
 }
 
 // OpenCase is a case with everyone whom it affects.
@@ -59,6 +85,10 @@ func (s *Service) Cases(ctx context.Context, actor Actor, filter CaseFilter) ([]
 		return nil, err
 	}
 	filter.Who = actor.within(filter.Who)
+	var err error
+	if filter.OrgUnits, err = s.orgUnitsUnder(ctx, filter.Units); err != nil {
+		return nil, err
+	}
 	cases, err := s.cases(ctx, filter)
 	if err != nil {
 		return nil, err
@@ -74,6 +104,24 @@ func (s *Service) Cases(ctx context.Context, actor Actor, filter CaseFilter) ([]
 		}
 	}
 	return cases, nil
+}
+
+// orgUnitsUnder returns DFØ's ids of the units under some stedkode prefixes.
+func (s *Service) orgUnitsUnder(ctx context.Context, prefixes []string) ([]string, error) {
+	if len(prefixes) == 0 {
+		return nil, nil
+	}
+	units, err := s.Importer.Units(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for dfoID, stedkode := range units.Index {
+		if id, err := intermediate.ParseID(dfoID); err == nil && intermediate.Stedkode(stedkode).Under(prefixes...) {
+			ids = append(ids, id.String())
+		}
+	}
+	return ids, nil
 }
 
 func (s *Service) cases(ctx context.Context, filter CaseFilter) ([]OpenCase, error) {
@@ -161,14 +209,19 @@ func (s *Service) setOwner(
 	})
 }
 
-// CloseCases closes cases whose end we cannot see for ourselves. It closes none if one is of another kind.
+// CloseCases closes cases whose end we cannot see for ourselves. It closes none if one that is named is of another
+// kind. A filter passes over those.
 func (s *Service) CloseCases(ctx context.Context, actor Actor, request CaseRequest) ([]OpenCase, error) {
 	cases, err := s.casesToChange(ctx, actor, request.Filter)
 	if err != nil {
 		return nil, err
 	}
+	closesByItself := func(open OpenCase) bool { return !open.IsClosedByHand }
+	if closable := slices.DeleteFunc(slices.Clone(cases), closesByItself); len(request.Filter.Names) == 0 && len(closable) > 0 {
+		cases = closable
+	}
 	for _, open := range cases {
-		if !open.IsClosedByHand {
+		if closesByItself(open) {
 			return nil, invalid("%s closes by itself when its cause is gone. %s", open.Name, open.Remedy).Then(open.Action)
 		}
 	}

@@ -78,6 +78,7 @@ func (s *Service) earlierRuns(ctx context.Context, like store.Comparison) ([]com
 // keptResult is a comparison that is stored whole, without the stored acceptances.
 type keptResult struct {
 	*compare.Result
+	id    int64
 	ranAt time.Time
 }
 
@@ -94,7 +95,7 @@ func (s *Service) keptResults(ctx context.Context, filter store.ComparisonFilter
 		if err != nil {
 			return nil, err
 		}
-		kept = append(kept, keptResult{Result: result, ranAt: comparison.RanAt})
+		kept = append(kept, keptResult{Result: result, id: comparison.ID, ranAt: comparison.RanAt})
 	}
 	return kept, nil
 }
@@ -130,7 +131,7 @@ func (s *Service) lastComparisons(ctx context.Context, kinds, units []string) ([
 	if err != nil {
 		return nil, err
 	}
-	today, err := s.dayOrToday(ctx, 0)
+	today, err := s.today(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,7 +22,7 @@ const recent = 5
 // ExplainRequest asks about an employee number, whether or not it has a record.
 type ExplainRequest struct {
 	ID intermediate.ID
-	// Day is today if it is zero.
+	// Day is today if it is zero. A past day is answered from the version of that day.
 	Day     calendar.Date
 	ShowIDs bool
 }
@@ -47,6 +48,15 @@ type Explanation struct {
 	WakeUps   []WakeUp             `json:"wakeups"`
 	Messages  []Message            `json:"messages"`
 	Versions  []Version            `json:"versions"`
+	// HasMoreVersions means that the history goes further back.
+	HasMoreVersions bool `json:"more_versions"`
+	// VersionAt is when the version was stored that a past day is answered from.
+	VersionAt time.Time `json:"version_at,omitzero"`
+
+	// InCerebrum is nil if Cerebrum has no such person, is not configured, or has a CerebrumError.
+	InCerebrum    *CerebrumPerson `json:"in_cerebrum"`
+	CerebrumError string          `json:"cerebrum_error,omitzero"`
+	Overrides     []Override      `json:"overrides"`
 
 	storedSource []byte
 	periods      []dfo.Period
@@ -78,27 +88,97 @@ func (s *Service) Explain(ctx context.Context, actor Actor, request ExplainReque
 	if err != nil {
 		return nil, err
 	}
-	e := &Explanation{ID: request.ID}
-	if e.Date, err = s.dayOrToday(ctx, request.Day); err != nil {
+	today, err := s.today(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if err := s.loadRecord(ctx, e); err != nil {
+	e := &Explanation{ID: request.ID, Date: cmp.Or(request.Day, today)}
+	switch {
+	case e.Date < today:
+		err = s.explainThePast(ctx, e, mask)
+	default:
+		err = s.explainThePresent(ctx, e, mask, e.Date == today)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := s.loadSurroundings(ctx, e, mask); err != nil {
-		return nil, err
-	}
-	if e.Record != nil {
-		if err := s.retrace(ctx, e); err != nil {
-			return nil, err
-		}
-		e.Record = e.Record.On(e.Date)
-		e.Active = e.Record.Active
-	}
-	e.judge()
+	e.conclude()
 	e.Record = mask.record(e.Record)
 	e.Source = mask.source(e.Source)
 	return e, nil
+}
+
+// explainThePresent is also for a day to come. Cerebrum's side is then shown, but not judged.
+func (s *Service) explainThePresent(ctx context.Context, e *Explanation, mask mask, isToday bool) error {
+	if err := s.loadRecord(ctx, e); err != nil {
+		return err
+	}
+	if err := s.loadSurroundings(ctx, e, mask); err != nil {
+		return err
+	}
+	if err := s.retrace(ctx, e); err != nil {
+		return err
+	}
+	e.judge()
+	if isToday {
+		e.judgeCerebrumsSide()
+	}
+	return nil
+}
+
+// explainThePast leaves out holds, cases and Cerebrum, of which we know only how they are now.
+func (s *Service) explainThePast(ctx context.Context, e *Explanation, mask mask) error {
+	filter := store.VersionFilter{ID: e.ID, Before: e.Date.Add(1).Midnight(), Limit: recent}
+	if err := s.loadVersions(ctx, e, filter, mask); err != nil {
+		return err
+	}
+	if len(e.Versions) == 0 {
+		why, err := s.whyNoVersion(ctx, e.ID)
+		e.find("no-version", hrimport.Nobody, "There is no version from %s: %s.", e.Date, why)
+		return err
+	}
+
+	version := e.Versions[0]
+	e.VersionAt = version.At
+	e.FetchedAt = version.At
+	snapshot, err := dfo.DecodeSnapshot(version.source)
+	if version.record == nil || err != nil {
+		e.find("no-version", hrimport.Nobody, "The version from %s cannot be read.", e.Date)
+		return nil //nolint:nilerr // That is the answer.
+	}
+	e.Record = version.record
+	e.Source = snapshot
+	e.storedSource = version.source
+	if err := s.retrace(ctx, e); err != nil {
+		return err
+	}
+	e.judgeRecord()
+	e.find("past-version", hrimport.Nobody, "That is by the version stored at %s.", calendar.Clock(version.At))
+	for i := range e.Findings {
+		e.Findings[i].Whose = hrimport.Nobody // Nobody can change the past.
+	}
+	return nil
+}
+
+func (s *Service) loadVersions(ctx context.Context, e *Explanation, filter store.VersionFilter, mask mask) error {
+	versions, err := s.versions(ctx, filter, mask)
+	e.Versions = versions.Rows
+	e.HasMoreVersions = versions.HasMore
+	return err
+}
+
+func (s *Service) loadCerebrum(ctx context.Context, e *Explanation, mask mask) {
+	if s.Writer == nil {
+		return
+	}
+	person, err := s.cerebrumPerson(ctx, e.ID, e.Record, mask)
+	if err != nil {
+		e.CerebrumError = err.Error()
+	}
+	if person != nil {
+		e.InCerebrum = person
+		e.Overrides = person.overrides()
+	}
 }
 
 func (s *Service) loadRecord(ctx context.Context, e *Explanation) error {
@@ -139,7 +219,11 @@ func (s *Service) loadSurroundings(ctx context.Context, e *Explanation, mask mas
 	}
 
 	var group errgroup.Group
-	group.SetLimit(2)
+	group.SetLimit(3)
+	group.Go(func() error {
+		s.loadCerebrum(ctx, e, mask)
+		return nil
+	})
 	group.Go(func() (err error) {
 		e.Cases, err = s.casesOf(ctx, e.ID)
 		return err
@@ -156,10 +240,7 @@ func (s *Service) loadSurroundings(ctx context.Context, e *Explanation, mask mas
 		e.WakeUps, err = s.Store.WakeUps(ctx, WakeUpFilter{IDs: self, Limit: recent})
 		return err
 	})
-	group.Go(func() (err error) {
-		e.Versions, err = s.versions(ctx, e.ID, recent, mask)
-		return err
-	})
+	group.Go(func() error { return s.loadVersions(ctx, e, store.VersionFilter{ID: e.ID, Limit: recent}, mask) })
 	group.Go(func() error {
 		entries, err := s.Store.Journal(ctx, JournalFilter{IDs: append(positions, e.ID), Limit: recent})
 		e.Messages = mask.messages(entries)
@@ -168,8 +249,11 @@ func (s *Service) loadSurroundings(ctx context.Context, e *Explanation, mask mas
 	return group.Wait()
 }
 
-// retrace decides the record again, to see the rule behind each affiliation.
+// retrace decides the record again, to see the rule behind each affiliation. Then it moves it to the day asked about.
 func (s *Service) retrace(ctx context.Context, e *Explanation) error {
+	if e.Record == nil {
+		return nil
+	}
 	units, err := s.Importer.Units(ctx)
 	if err != nil {
 		return err
@@ -188,6 +272,8 @@ func (s *Service) retrace(ctx context.Context, e *Explanation) error {
 	for _, period := range e.periods {
 		e.Positions = append(e.Positions, describePeriod(period))
 	}
+	e.Record = e.Record.On(e.Date)
+	e.Active = e.Record.Active
 	return nil
 }
 

@@ -49,7 +49,9 @@ func (e *Explanation) judge() {
 			"Today's profile and units would change %s. Restart the daemon if it has the old profile, "+
 				"and map everyone again.", e.remapped[0].Field).then(hrimport.Remap.Action())
 	}
+}
 
+func (e *Explanation) conclude() {
 	e.Verdict = e.Findings[0].Text
 	e.Whose = hrimport.Nobody
 	for _, finding := range e.Findings {
@@ -176,30 +178,5 @@ func (e *Explanation) judgeHolds() {
 		e.find("held", hrimport.Operator,
 			"The brake holds a change of %s, from %s: %s. If DFØ or the profile is wrong, mend it, "+
 				"and the hold disappears. If both are right, release it.", hold.Kind, hold.Cause, hold.Harm).then(hrimport.Release.On(e.ID.String()))
-	}
-}
-
-func (e *Explanation) judgeCerebrum() {
-	isBlocked := slices.ContainsFunc(e.Cases, func(open OpenCase) bool {
-		return plan.IsCause(open.Cause) && adviceOn(open.Cause).Cost == hrimport.CostsAccess
-	})
-	enrolment := e.Cerebrum
-	switch {
-	case enrolment.Deceased:
-		e.find("deceased", hrimport.Cerebrum, "Cerebrum has this person as deceased, so they get no affiliation there.")
-	case isBlocked:
-		// The case says why.
-	case enrolment.Unwritten:
-		e.find("write-pending", hrimport.Nobody,
-			"A change is waiting to be written to Cerebrum. If it stays so, test the connection.").
-			then(hrimport.Check.Action())
-	case enrolment.Entity != 0 && e.Active:
-		e.find("written", hrimport.Nobody, "Written to Cerebrum as person %d. "+
-			"The import makes no accounts: if there is none, local IT has yet to make it.", enrolment.Entity)
-	case enrolment.Entity != 0:
-		e.find("written", hrimport.Nobody, "Person %d in Cerebrum follows this record.", enrolment.Entity)
-	case e.Active:
-		e.find("not-enrolled", hrimport.Nobody, "Not written to Cerebrum, since the unit is not enrolled: "+
-			"the legacy import decides there. No import makes accounts.")
 	}
 }

@@ -2,8 +2,12 @@ package ops
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
@@ -12,7 +16,7 @@ import (
 
 // FindRequest looks for a person.
 type FindRequest struct {
-	// Text is an employee number, a national id, a passport number, or parts of a name.
+	// Text is an employee number, a national id, a passport number, an account, an extra field, or parts of a name.
 	Text  string
 	Limit int
 }
@@ -26,7 +30,7 @@ type Match struct {
 	Units     []intermediate.Stedkode `json:"units"`
 }
 
-// Find returns those whom the text may mean, in order of id. That there is nobody is a refusal.
+// Find returns those whom the text may mean, the owner of an account first. That there is nobody is a refusal.
 func (s *Service) Find(ctx context.Context, actor Actor, request FindRequest) (Page[Match], error) {
 	if err := actor.require(Viewer); err != nil {
 		return Page[Match]{}, err
@@ -49,7 +53,7 @@ func (s *Service) Find(ctx context.Context, actor Actor, request FindRequest) (P
 	if id, err := intermediate.ParseID(text); err == nil && len(actor.Units) == 0 {
 		return Page[Match]{Rows: []Match{{ID: id}}}, nil
 	}
-	return found, notFound("no record has that national id, passport or name. " +
+	return found, notFound("no record has that national id, passport, account or name. " +
 		"With the employee number, we can say why there is none")
 }
 
@@ -62,8 +66,54 @@ func (s *Service) search(ctx context.Context, actor Actor, text string, limit in
 	if nationalID, ok := intermediate.NationalIDDigits(text); ok {
 		readings = append(readings, store.PeopleFilter{NationalID: nationalID})
 	}
-	readings = append(readings, store.PeopleFilter{Passport: text}, store.PeopleFilter{Name: text})
+	readings = append(readings, store.PeopleFilter{Passport: text})
+	if ids, err := s.searchInTurn(ctx, actor, readings, limit); err != nil || len(ids) > 0 {
+		return ids, err
+	}
 
+	// An account may well be called what a part of someone else's name is.
+	var owners, named []intermediate.ID
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		owners, err = s.searchInTurn(ctx, actor, s.ownerOf(ctx, text), limit)
+		return err
+	})
+	group.Go(func() (err error) {
+		named, err = s.searchInTurn(ctx, actor, []store.PeopleFilter{{Text: text}}, limit)
+		return err
+	})
+	err := group.Wait()
+	named = slices.DeleteFunc(named, func(id intermediate.ID) bool { return slices.Contains(owners, id) })
+	return slices.Concat(owners, named), err
+}
+
+// ownerOf returns the ways to find the owner of an account. It has none if Cerebrum cannot be read: then the
+// explanation says so.
+func (s *Service) ownerOf(ctx context.Context, account string) []store.PeopleFilter {
+	if s.Writer == nil || strings.ContainsFunc(account, isUnsafeInACommand) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, cerebrumPatience)
+	defer cancel()
+	ids, _ := s.Writer.Owner(ctx, strings.ToLower(account))
+	var readings []store.PeopleFilter
+	for _, id := range ids {
+		switch number, err := intermediate.ParseID(id.Value); {
+		case id.Kind == plan.EmployeeNumber && err == nil:
+			readings = slices.Insert(readings, 0, store.PeopleFilter{Who: Who{IDs: []intermediate.ID{number}}})
+		case id.Kind == plan.NationalID:
+			readings = append(readings, store.PeopleFilter{NationalID: id.Value})
+		case id.Kind == plan.Passport:
+			readings = append(readings, store.PeopleFilter{Passport: id.Value})
+		}
+	}
+	return readings
+}
+
+// searchInTurn returns whom the first of the filters finds that finds anyone.
+func (s *Service) searchInTurn(
+	ctx context.Context, actor Actor, readings []store.PeopleFilter, limit int,
+) ([]intermediate.ID, error) {
 	for _, filter := range readings {
 		filter.Who = actor.within(filter.Who)
 		filter.Limit = limit
@@ -77,6 +127,7 @@ func (s *Service) search(ctx context.Context, actor Actor, text string, limit in
 
 func (s *Service) describeMatches(ctx context.Context, ids []intermediate.ID) ([]Match, error) {
 	people, err := s.Store.People(ctx, ids)
+	slices.SortFunc(people, func(a, b store.Person) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	matches := make([]Match, len(people))
 	for i, person := range people {
 		matches[i].ID = person.ID

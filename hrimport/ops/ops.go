@@ -94,11 +94,8 @@ func (s *Service) commit(ctx context.Context, actor Actor, c change, save func(s
 	})
 }
 
-// dayOrToday takes today from the database's clock, as the import does.
-func (s *Service) dayOrToday(ctx context.Context, day calendar.Date) (calendar.Date, error) {
-	if !day.IsZero() {
-		return day, nil
-	}
+// today goes by the database's clock, as the import does.
+func (s *Service) today(ctx context.Context) (calendar.Date, error) {
 	now, err := s.Store.Now(ctx)
 	return calendar.Of(now), err
 }

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -13,7 +12,7 @@ import (
 	"dfoimport/hrimport/importer"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
-	"dfoimport/internal/lines"
+	"dfoimport/internal/broker"
 	"dfoimport/internal/message"
 )
 
@@ -23,11 +22,18 @@ type File struct {
 	Content io.Reader
 }
 
-// ReplayRequest names the messages to run again: those in a file or, without one, those that the filter selects.
+// ReplayRequest names the messages to run again: those in a file, those in a queue, or else those that the filter selects.
 type ReplayRequest struct {
 	Intent
 	Filter JournalFilter
 	File   *File
+	Queue  *Queue
+}
+
+// Queue is one that the daemon does not read, such as a dead-letter queue.
+type Queue struct {
+	Broker broker.Broker
+	Name   string
 }
 
 // Replayed counts what the messages asked for.
@@ -48,9 +54,12 @@ func (s *Service) Replay(ctx context.Context, actor Actor, request ReplayRequest
 	if err != nil {
 		return Replayed{}, err
 	}
-	if request.File != nil {
+	switch {
+	case request.File != nil:
 		err = r.fromFile(ctx, *request.File)
-	} else {
+	case request.Queue != nil:
+		err = r.fromQueue(ctx, *request.Queue)
+	default:
 		err = r.fromJournal(ctx, request.Filter)
 	}
 	r.result.Subjects = slices.Collect(maps.Keys(r.subjects))
@@ -93,6 +102,9 @@ func (s *Service) startReplay(ctx context.Context, actor Actor, request ReplayRe
 	if request.File != nil {
 		c.detail = "from a file"
 	}
+	if request.Queue != nil {
+		c.detail = "from the queue " + request.Queue.Name
+	}
 	var err error
 	r.operation, err = s.begin(ctx, actor, c)
 	return r, err
@@ -114,16 +126,29 @@ func (r *replay) fromJournal(ctx context.Context, filter JournalFilter) error {
 	})
 }
 
+// fromQueue parks what cannot be read, since the queue will no longer have it.
+func (r *replay) fromQueue(ctx context.Context, queue Queue) error {
+	if err := r.actor.requireForEveryone(Operator); err != nil {
+		return err
+	}
+	if queue.Name == queue.Broker.ConsumerQueue || queue.Name == queue.Broker.SchedulerQueue {
+		return invalid("%s is the daemon's own queue, which it works off by itself", queue.Name)
+	}
+	return queue.Broker.Drain(ctx, queue.Name, !r.dryRun, func(messages []message.Message) error {
+		return r.send(ctx, messages, nil)
+	})
+}
+
 func (r *replay) fromFile(ctx context.Context, file File) error {
 	if err := r.actor.requireForEveryone(Operator); err != nil {
 		return err
 	}
 	const batchSize = 1000
 	var batch []message.Message
-	err := lines.Each(file.Name, file.Content, message.MaxSize, func(number int, line []byte) error {
-		m := message.Message{RoutingKey: "dfoimport.replay", Body: bytes.Clone(line)}
+	err := message.EachInFile(file.Name, file.Content, func(place string, m message.Message) error {
+		m.RoutingKey = "dfoimport.replay"
 		if _, err := dfo.ParseEvent(m); err != nil {
-			r.skip(fmt.Sprintf("%s:%d: skipped: %v", file.Name, number, err))
+			r.skip(fmt.Sprintf("%s: skipped: %v", place, err))
 			return nil
 		}
 		batch = append(batch, m)

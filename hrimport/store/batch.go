@@ -163,7 +163,8 @@ func (b *Batch) SaveRecord(next NewRecord) error {
 		record.ID, nullText(record.IDs.NationalID), nullText(record.IDs.Passport),
 		record.Name(), intermediate.FoldName(record.Name()), record.Active, record.IsCurrent(), record.NextChange,
 		numberArray(next.Positions), numberArray(next.OrgUnits), textArray(record.Stedkoder()),
-		string(encoded), string(next.Source), next.IsNewVersion, storable(next.Cause), next.IsChangedInDFO)
+		string(encoded), string(next.Source), next.IsNewVersion, storable(next.Cause), next.IsChangedInDFO,
+		searchableExtras(record))
 	return nil
 }
 
@@ -204,16 +205,17 @@ const saveRecords = `
 	WITH batch AS (
 		SELECT * FROM unnest(
 			$1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::bool[], $7::bool[], $8::date[],
-			$9::text[], $10::text[], $11::text[], $12::text[], $13::text[], $14::bool[], $15::text[], $16::bool[]
+			$9::text[], $10::text[], $11::text[], $12::text[], $13::text[], $14::bool[], $15::text[], $16::bool[],
+			$17::text[]
 		) AS b (
 			id, national_id, passport, name, folded_name, active, current, next_change,
-			positions, org_units, units, record, source, is_new_version, cause, is_changed_in_dfo)
+			positions, org_units, units, record, source, is_new_version, cause, is_changed_in_dfo, extras)
 	), stored AS (
 		INSERT INTO people AS p (
 			id, national_id, passport, name, folded_name, active, current, next_change,
-			positions, org_units, units, ever_units, record, source, changed_at)
+			positions, org_units, units, ever_units, record, source, extras, changed_at)
 		SELECT id, national_id, passport, name, folded_name, active, current, next_change,
-		       positions::bigint[], org_units::bigint[], units::text[], units::text[], record, source,
+		       positions::bigint[], org_units::bigint[], units::text[], units::text[], record, source, extras,
 		       CASE WHEN is_changed_in_dfo THEN now() END
 		FROM batch
 		ON CONFLICT (id) DO UPDATE SET
@@ -223,7 +225,7 @@ const saveRecords = `
 			positions = excluded.positions, org_units = excluded.org_units, units = excluded.units,
 			ever_units = CASE WHEN p.ever_units @> excluded.units THEN p.ever_units
 			                  ELSE ARRAY(SELECT DISTINCT unnest(p.ever_units || excluded.units)) END,
-			record = excluded.record, source = excluded.source,
+			record = excluded.record, source = excluded.source, extras = excluded.extras,
 			changed_at = coalesce(excluded.changed_at, p.changed_at)
 	), queued AS (
 		INSERT INTO cerebrum_queue (person, is_news) SELECT id, true FROM batch WHERE is_new_version` + requeue + `

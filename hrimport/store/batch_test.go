@@ -86,7 +86,7 @@ func TestANameIsFoundHoweverItIsSpelled(t *testing.T) {
 	f := newFixture(t)
 	f.save(record(1, "Pål Øystein Łukasz"), record(2, "Per"))
 	for _, spelling := range []string{"Pål", "pal", "PAAL", "oystein", "Oeystein", "lukasz, pål"} {
-		Equal(t, spelling, f.ids(store.PeopleFilter{Name: spelling}), []id{1})
+		Equal(t, spelling, f.ids(store.PeopleFilter{Text: spelling}), []id{1})
 	}
-	Equal(t, "no letters", f.ids(store.PeopleFilter{Name: "%"}), nil)
+	Equal(t, "no letters", f.ids(store.PeopleFilter{Text: "%"}), nil)
 }

@@ -116,9 +116,16 @@ type Affected struct {
 // CaseFilter selects people in cases. A zero field selects all.
 type CaseFilter struct {
 	Who
-	Causes []hrimport.Cause
+	// OrgUnits are DFØ's ids of the Units. A position that gives no affiliation leaves no stedkode in the record.
+	OrgUnits []string
+	Causes   []hrimport.Cause
 	// Names are cases as an operator refers to them.
 	Names []string
+}
+
+// orSubject lets a case about no employee of ours go by its subject, if that is a stedkode.
+func orSubject(units string) string {
+	return `(CASE WHEN person = 0 AND subject ~ '^\d{6}$' THEN ARRAY[subject] ELSE ` + units + ` END)`
 }
 
 // Cases returns the matching rows, with those of one case together.
@@ -128,7 +135,12 @@ func (q queries) Cases(ctx context.Context, filter CaseFilter) ([]CaseRow, error
 		names = append(names, storable(name))
 	}
 	var c conditions
-	filter.narrow(&c, "person")
+	Who{IDs: filter.IDs}.narrow(&c, "person")
+	if len(filter.Units) > 0 {
+		hasPositionThere := "p.org_units && " + c.parameter(pq.StringArray(filter.OrgUnits)) + "::bigint[]"
+		c.add(true, "("+hasUnitUnder(orSubject("p.units"))+" OR "+hasPositionThere+")", unitPattern(filter.Units))
+	}
+	c.add(len(filter.EverIn) > 0, hasUnitUnder(orSubject("p.ever_units")), unitPattern(filter.EverIn))
 	c.add(len(filter.Causes) > 0, "cause = ANY (?)", pq.Array(filter.Causes))
 	c.add(len(names) > 0, "cause || ':' || subject = ANY (?)", names)
 	return list[CaseRow](ctx, q, "read cases", `

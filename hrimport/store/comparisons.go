@@ -10,6 +10,7 @@ import (
 
 // Comparison is what is kept of one run of a comparison.
 type Comparison struct {
+	ID    int64
 	RanAt time.Time `db:"ran_at"`
 	// Legacy is the kind of the other side. Unit is the stedkode prefixes that were compared, with commas between.
 	Legacy, Unit string
@@ -33,6 +34,12 @@ func (t Tx) SaveComparison(ctx context.Context, c Comparison) error {
 		INSERT INTO comparisons (ran_at, legacy, unit, run, faults, result)
 		VALUES ($1, $2, $3, $4, $5, nullif($6::bytea, ''))`,
 		c.RanAt, c.Legacy, c.Unit, string(c.Run), string(c.Faults), c.Result)
+}
+
+// ReplaceResult changes a run that is still kept whole.
+func (t Tx) ReplaceResult(ctx context.Context, id int64, result []byte) error {
+	return t.exec(ctx, "change a comparison",
+		`UPDATE comparisons SET result = $2 WHERE id = $1 AND result IS NOT NULL`, id, result)
 }
 
 // covers is the condition that each prefix in one list lies under some prefix in another.
@@ -60,7 +67,7 @@ func (q queries) FindComparisons(ctx context.Context, filter ComparisonFilter) (
 		c.clauses = append(c.clauses, "result IS NOT NULL")
 	}
 	return list[Comparison](ctx, q, "find comparisons",
-		`SELECT ran_at, legacy, unit, faults, result FROM comparisons`+c.where()+` ORDER BY id DESC`+limitClause(filter.Limit),
+		`SELECT id, ran_at, legacy, unit, faults, result FROM comparisons`+c.where()+` ORDER BY id DESC`+limitClause(filter.Limit),
 		c.parameters...)
 }
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 )
 
 // Person is a stored record.
@@ -28,15 +29,26 @@ func (q queries) People(ctx context.Context, ids []intermediate.ID) ([]Person, e
 	return q.people(ctx, `id = ANY ($1) ORDER BY id`, pq.Array(ids))
 }
 
+// ChangingBy returns those whose records show a change on or before a day.
+func (q queries) ChangingBy(ctx context.Context, day calendar.Date, who Who) ([]Person, error) {
+	var c conditions
+	c.add(true, "next_change <= ?", day)
+	who.narrow(&c, "id")
+	return q.peopleBy(ctx, `SELECT id, record, created_at, changed_at FROM people p`+c.where(), c.parameters...)
+}
+
 func (q queries) people(ctx context.Context, selection string, parameters ...any) ([]Person, error) {
+	return q.peopleBy(ctx, `SELECT id, record, created_at, changed_at FROM people WHERE `+selection, parameters...)
+}
+
+func (q queries) peopleBy(ctx context.Context, query string, parameters ...any) ([]Person, error) {
 	type row struct {
 		ID        intermediate.ID
 		Record    []byte
 		CreatedAt time.Time    `db:"created_at"`
 		ChangedAt sql.NullTime `db:"changed_at"`
 	}
-	rows, err := list[row](ctx, q, "read records",
-		`SELECT id, record, created_at, changed_at FROM people WHERE `+selection, parameters...)
+	rows, err := list[row](ctx, q, "read records", query, parameters...)
 	people := make([]Person, len(rows))
 	for i, row := range rows {
 		person := Person{ID: row.ID, Created: row.CreatedAt, SourceChanged: row.ChangedAt.Time}
@@ -47,6 +59,9 @@ func (q queries) people(ctx context.Context, selection string, parameters ...any
 }
 
 func decodeRecord(id intermediate.ID, stored []byte) (*intermediate.Record, error) {
+	if stored == nil {
+		return nil, ErrNoRecord
+	}
 	record, err := intermediate.Decode(stored)
 	if err != nil {
 		return nil, fmt.Errorf("stored employee %s: %w", id, err)
@@ -57,11 +72,20 @@ func decodeRecord(id intermediate.ID, stored []byte) (*intermediate.Record, erro
 // EachPerson visits everyone in order of id. It reads a page ahead of the visitor, and holds no
 // transaction, so a slow visitor costs the database nothing.
 func (s *Store) EachPerson(ctx context.Context, visit func(Person) error) error {
+	return s.eachPage(ctx, visit, func(ctx context.Context, after intermediate.ID) ([]Person, error) {
+		return s.people(ctx, `id > $1 ORDER BY id LIMIT 1000`, after)
+	})
+}
+
+// pageReader returns the next people after an id, or none at the end.
+type pageReader func(ctx context.Context, after intermediate.ID) ([]Person, error)
+
+func (s *Store) eachPage(ctx context.Context, visit func(Person) error, read pageReader) error {
 	group, ctx := errgroup.WithContext(ctx)
 	pages := make(chan []Person, 1)
 	group.Go(func() error {
 		defer close(pages)
-		return s.sendPages(ctx, pages)
+		return sendPages(ctx, read, pages)
 	})
 	group.Go(func() error {
 		for page := range pages {
@@ -76,10 +100,10 @@ func (s *Store) EachPerson(ctx context.Context, visit func(Person) error) error 
 	return group.Wait()
 }
 
-func (s *Store) sendPages(ctx context.Context, pages chan<- []Person) error {
+func sendPages(ctx context.Context, read pageReader, pages chan<- []Person) error {
 	var after intermediate.ID
 	for {
-		page, err := s.people(ctx, `id > $1 ORDER BY id LIMIT 1000`, after)
+		page, err := read(ctx, after)
 		if err != nil || len(page) == 0 {
 			return err
 		}
@@ -108,19 +132,4 @@ func (q queries) Source(ctx context.Context, id intermediate.ID) (Source, error)
 		return Source{}, err
 	}
 	return rows[0], nil
-}
-
-// Version is a record as it was from some time on.
-type Version struct {
-	At    time.Time `db:"created_at"`
-	Cause string
-	// Record and Source are JSON.
-	Record, Source []byte
-}
-
-// Versions returns a person's latest versions, newest first. A limit of 0 is none.
-func (q queries) Versions(ctx context.Context, id intermediate.ID, limit int) ([]Version, error) {
-	return list[Version](ctx, q, "read versions", `
-		SELECT created_at, cause, record, source FROM versions WHERE person = $1
-		ORDER BY id DESC`+limitClause(limit), id)
 }

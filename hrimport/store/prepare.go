@@ -106,5 +106,5 @@ func (s *Store) migrator() (*goose.Provider, error) {
 		return nil, err
 	}
 	return goose.NewProvider(goose.DialectPostgres, s.pool.DB, files,
-		goose.WithSessionLocker(locker), goose.WithGoMigrations(refoldNames))
+		goose.WithSessionLocker(locker), goose.WithGoMigrations(refoldNames, addExtras))
 }

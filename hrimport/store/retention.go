@@ -22,7 +22,8 @@ const (
 	pruneVersions = `
 		DELETE FROM versions WHERE (person, id) IN (
 			SELECT person, id FROM versions v
-			WHERE created_at < $1 AND EXISTS (SELECT FROM versions WHERE person = v.person AND id > v.id)
+			WHERE created_at < $1
+			  AND EXISTS (SELECT FROM versions WHERE person = v.person AND id > v.id AND created_at < $1)
 			LIMIT $2)`
 	pruneComparisons = `
 		DELETE FROM comparisons WHERE id IN (SELECT id FROM comparisons WHERE ran_at < $1 LIMIT $2)`
@@ -58,7 +59,7 @@ const deleteGone = `,
 	DELETE FROM fetches WHERE id IN (SELECT id FROM gone)`
 
 // Prune deletes what is past its time, and returns the number of rows. It spares whatever is parked,
-// pending, planned or held, and each person's latest version.
+// pending, planned or held, and each version that has been in force within its time.
 func (s *Store) Prune(ctx context.Context, keep Retention) (int, error) {
 	steps := []struct {
 		what, statement string

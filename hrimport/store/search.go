@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/lib/pq"
@@ -19,8 +21,9 @@ type PeopleFilter struct {
 	NationalID string
 	// Passport may be in any case, and lack its country.
 	Passport string
-	// Name selects those who have each of its words in their name, however it is spelled.
-	Name string
+	// Text selects those who have each of its words in their name, however it is spelled, and those who have all
+	// of it as an extra field.
+	Text string
 	// OrgUnits are DFØ's ids of units.
 	OrgUnits []intermediate.ID
 	Limit    int
@@ -39,11 +42,28 @@ func (q queries) IDs(ctx context.Context, filter PeopleFilter) ([]intermediate.I
 	c.add(filter.NationalID != "", "national_id = ?", filter.NationalID)
 	c.add(filter.Passport != "", "passport IS NOT NULL AND upper(?) IN (upper(passport), upper(substr(passport, 4)))",
 		storable(filter.Passport))
-	c.add(filter.Name != "", "folded_name LIKE ALL (?)", namePatterns(filter.Name))
+	if filter.Text != "" {
+		matches := "strpos(extras, " + c.parameter(searchable(filter.Text)) + ") > 0"
+		if patterns := namePatterns(filter.Text); len(patterns) > 0 {
+			matches += " OR folded_name LIKE ALL (" + c.parameter(patterns) + ")"
+		}
+		c.clauses = append(c.clauses, "("+matches+")")
+	}
 	c.add(len(filter.OrgUnits) > 0, "org_units && ?", pq.Array(filter.OrgUnits))
 	// Without the + 0 the planner may walk all people in order, in the hope of an early match.
 	return list[intermediate.ID](ctx, q, "search for people",
 		`SELECT id FROM people p`+c.where()+` ORDER BY id + 0`+limitClause(filter.Limit), c.parameters...)
+}
+
+// searchable marks both ends of a value, so that only all of it matches.
+func searchable(value string) string { return "\n" + strings.ToLower(storable(value)) + "\n" }
+
+func searchableExtras(record *intermediate.Record) string {
+	var all strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(record.Extra)) {
+		all.WriteString(searchable(record.Extra[name]))
+	}
+	return all.String()
 }
 
 // namePatterns need no escaping, since a folded name has only letters, digits and spaces.

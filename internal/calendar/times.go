@@ -34,6 +34,17 @@ func ParseDeadline(text string) (time.Time, error) {
 	return parseInstant(text, endOfDay)
 }
 
+// ParseNotBefore is ParseSince with a span that lies in the future. It also takes Unix seconds.
+func ParseNotBefore(text string) (time.Time, error) {
+	if seconds, err := strconv.ParseInt(text, 10, 64); err == nil && len(text) > len("20060102") {
+		return time.Unix(seconds, 0), nil
+	}
+	if span, ok := parseSpan(text); ok {
+		return time.Now().Add(span), nil
+	}
+	return parseInstant(text, Date.Midnight)
+}
+
 func endOfDay(day Date) time.Time { return day.Add(1).Midnight() }
 
 func parseSpan(text string) (time.Duration, bool) {

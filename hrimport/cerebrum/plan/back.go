@@ -98,7 +98,7 @@ func (p Planner) stateBeforeAnswer(e Employee, person *Person, before *earlierSt
 	}
 	// A withdrawn answer publishes nobody, and lets no leaver back in.
 	for _, group := range person.Groups {
-		if p.Site.Settings.isReservationGroup(group) {
+		if p.Site.Settings.IsReservationGroup(group) {
 			wanted.values[groupSlot(group)] = member
 		}
 	}

@@ -170,6 +170,24 @@ func (p *Person) NameFrom(source string) string {
 	return strings.TrimSpace(p.Names[Sourced{source, FirstName}] + " " + p.Names[Sourced{source, LastName}])
 }
 
+// NameSource returns the source that the name on display comes from, or "" if none has that name. Without an order
+// it can only tell if just one has.
+func (p *Person) NameSource(order []string) string {
+	if cached, source := cachedNames(p.Names, order); cached[FullName] == p.NameFrom(CachedSource) {
+		return source
+	}
+	sources := map[string]bool{}
+	for key := range p.Names {
+		if key.Source != CachedSource && p.NameFrom(key.Source) == p.NameFrom(CachedSource) {
+			sources[key.Source] = true
+		}
+	}
+	if len(sources) != 1 {
+		return ""
+	}
+	return slices.Collect(maps.Keys(sources))[0]
+}
+
 func (p *Person) isDeceased(today calendar.Date) bool {
 	return !p.Deceased.IsZero() && p.Deceased < today
 }

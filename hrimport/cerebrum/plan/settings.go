@@ -51,13 +51,14 @@ func DefaultSettings() Settings {
 
 // IsLeaderGroup reports whether a group is named as a leader group.
 func (s Settings) IsLeaderGroup(name string) bool {
-	if s.LeaderGroupPrefix == "" || s.isReservationGroup(name) {
+	if s.LeaderGroupPrefix == "" || s.IsReservationGroup(name) {
 		return false
 	}
 	return strings.HasPrefix(name, string(s.LeaderGroupPrefix))
 }
 
-func (s Settings) isReservationGroup(name string) bool {
+// IsReservationGroup reports whether a group is ours or the legacy one.
+func (s Settings) IsReservationGroup(name string) bool {
 	return name == string(s.ReservationGroup) || name == string(s.LegacyReservationGroup)
 }
 

@@ -35,6 +35,23 @@ func (t *Tx) Holders(ctx context.Context, ids []plan.ExternalID) (map[plan.Exter
 	return holders, nil
 }
 
+// OwnerIDs returns the employee numbers, national ids and passports of the person who owns an account.
+func (t *Tx) OwnerIDs(ctx context.Context, account string) ([]plan.ExternalID, error) {
+	rows, err := postgres.Select[sourcedRow](ctx, t.tx, `
+		SELECT DISTINCT id_type AS kind, external_id AS value
+		FROM entity_name n JOIN account_info ON account_id = n.entity_id JOIN entity_external_id i ON i.entity_id = owner_id
+		WHERE (value_domain, entity_name) = ($1, $2) AND id_type IN ($3, $4, $5)`, t.code(domains, accountNames), account,
+		t.code(idTypes, plan.EmployeeNumber), t.code(idTypes, plan.NationalID), t.code(idTypes, plan.Passport))
+	if err != nil {
+		return nil, fmt.Errorf("look up an account: %w", err)
+	}
+	var ids []plan.ExternalID
+	for _, row := range rows {
+		ids = append(ids, plan.ExternalID{Kind: t.name(idTypes, row.Kind), Value: row.Value})
+	}
+	return ids, nil
+}
+
 // Named is a person with one of their names.
 type Named struct {
 	Person int64
