@@ -37,6 +37,14 @@ func BenchmarkCerebrum(b *testing.B) {
 			}
 			Query[string](b, cerebrum, `SELECT t::text FROM entity_language_name t`)
 		})
+		// An undo gives back only those whom the legacy import has.
+		for _, url := range []string{cerebrum, twin} {
+			Exec(b, url, `
+				INSERT INTO person_affiliation_source (person_id, ou_id, affiliation, source_system, status, precedence, last_date)
+				SELECT person_id, ou_id, affiliation, code('authoritative_system', 'SAP'), status, precedence - 150, current_date - 3
+				FROM person_affiliation_source WHERE source_system = (SELECT code('authoritative_system', 'DFO_SAP'))`)
+			Exec(b, url, `VACUUM ANALYZE person_affiliation_source`)
+		}
 		i.timed(b, "retire", active, "cutover", "retire")
 		i.timed(b, "undo", active, "cutover", "undo")
 		baseline(b, "bare-writes-of-undo", catchUp(b, twin, cerebrum))

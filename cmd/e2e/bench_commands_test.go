@@ -100,6 +100,15 @@ func BenchmarkCommands(b *testing.B) {
 		// The daemon would have worked off the replay, and PostgreSQL have vacuumed since.
 		Exec(b, i.Database, `TRUNCATE work`)
 		Exec(b, i.Database, `VACUUM ANALYZE`)
+		i.timed(b, "compare-out", size, "compare", "--legacy", legacy, "--out", filepath.Join(i.Dir, "reports"))
+		i.timed(b, "profile-draft", size, "profile", "draft", filepath.Join(i.Dir, "draft"), "--legacy", legacy)
+		i.addVersions(9)
+		i.timed(b, "history", 0, "history", someone.ID.String())
+		i.timed(b, "explain-past", 0, "explain", someone.ID.String(), "--date", today().Add(-45).String())
+		i.timed(b, "export-past", size, "export", "--date", today().Add(-45).String())
+		i.timed(b, "export-all", 0, "export", "--id", someone.ID.String(), "--all")
+		i.timed(b, "upcoming", 0, "upcoming", "--csv")
+		i.timed(b, "cases-of-a-unit", 0, "cases", "--unit", "11", "--csv")
 		i.timed(b, "status", 0, "status")
 		i.timed(b, "explain-number", 0, "explain", someone.ID.String())
 		i.timed(b, "explain-national-id", 0, "explain", cmp.Or(someone.NationalID, someone.Passport))
@@ -112,6 +121,14 @@ func BenchmarkCommands(b *testing.B) {
 		i.timed(b, "cases", 0, "cases")
 		i.timed(b, "holds", 0, "holds")
 	})
+}
+
+// addVersions gives everyone some earlier versions, ten days apart.
+func (i *installation) addVersions(count int) {
+	Exec(i.tb, i.Database, `
+		INSERT INTO versions (id, person, created_at, cause, record, source) OVERRIDING SYSTEM VALUE
+		SELECT -n, person, created_at - n * interval '10 days', cause, record, source FROM versions, generate_series(1, $1) n`, count)
+	Exec(i.tb, i.Database, `VACUUM ANALYZE`)
 }
 
 func timePage(b *testing.B, path, search string) {

@@ -109,7 +109,7 @@ func (s *script) get(ts *testscript.TestScript, args []string) {
 // await KEY=VALUE... waits for those values in the status, and for nothing else to be pending.
 func (s *script) await(ts *testscript.TestScript, args []string) {
 	var status map[string]jsontext.Value
-	for attempt := range 600 {
+	for attempt := range 300 {
 		ts.Check(json.Unmarshal([]byte(s.run("status", "--json")), &status))
 		met := string(status["outbox"]) == "0" && string(status["pending"]) == string(status["failing"])
 		for _, arg := range args {
