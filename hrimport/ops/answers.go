@@ -51,6 +51,9 @@ func (s *Service) Answer(ctx context.Context, actor Actor, request AnswerRequest
 	if strings.TrimSpace(request.Why) == "" {
 		return Answered{}, invalid("an answer needs a reason: say how you know")
 	}
+	if err := s.requireFreshProfile(ctx); err != nil {
+		return Answered{}, err
+	}
 	open := cases[0]
 	id := open.Affected[0].ID
 	answers, err := s.answersTo(ctx, open, request.Same)

@@ -83,7 +83,7 @@ func (s *Service) Attention(ctx context.Context, actor Actor) (Attention, error)
 	}
 	for _, cause := range causes {
 		if cause.AtCost > 0 {
-			add(hrimport.ListCases, "%s costs %s the right access", cause.Cause, words.People(cause.AtCost))
+			add(hrimport.ListCases, "the cause %s costs %s the right access", cause.Cause, words.People(cause.AtCost))
 		}
 	}
 	if isOlder(status.OldestPending, stalledAfter) {

@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"dfoimport/hrimport"
 	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/hrimport/importer"
 	"dfoimport/hrimport/store"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
@@ -65,6 +67,17 @@ type OpenCase struct {
 	Affected []Affected      `json:"affected"`
 }
 
+// Candidates are the answers that a case about who someone is can have, besides "none of them".
+func (c OpenCase) Candidates() []int64 {
+	switch {
+	case len(c.Affected) != 1:
+		return nil
+	case c.Cause == hrimport.NumberReused:
+		return []int64{int64(c.Affected[0].ID)}
+	}
+	return c.Affected[0].Persons
+}
+
 func (c OpenCase) key() store.CaseKey { return store.CaseKey{Cause: c.Cause, Subject: c.Subject} }
 
 func (c OpenCase) employees() []intermediate.ID {
@@ -112,6 +125,9 @@ func (s *Service) orgUnitsUnder(ctx context.Context, prefixes []string) ([]strin
 		return nil, nil
 	}
 	units, err := s.Importer.Units(ctx)
+	if errors.Is(err, importer.ErrNoUnits) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -183,6 +199,32 @@ type CaseRequest struct {
 func (s *Service) TakeCases(ctx context.Context, actor Actor, request CaseRequest) ([]OpenCase, error) {
 	return s.setOwner(ctx, actor, request, "cases take", actor.Name())
 }
+
+// TakeNextCase takes the worst case that nobody has. Two who ask at once get one each.
+func (s *Service) TakeNextCase(ctx context.Context, actor Actor, filter CaseFilter) (OpenCase, error) {
+	if err := actor.require(Operator); err != nil {
+		return OpenCase{}, err
+	}
+	cases, err := s.Cases(ctx, actor, filter)
+	if err != nil {
+		return OpenCase{}, err
+	}
+	for _, open := range slices.DeleteFunc(cases, func(open OpenCase) bool { return open.Owner != "" }) {
+		err := s.commit(ctx, actor, changeOfCases(Intent{}, "cases take", []OpenCase{open}), func(tx store.Tx) error {
+			isClaimed, err := tx.ClaimCase(ctx, open.key(), actor.Name())
+			if err == nil && !isClaimed {
+				return errTaken
+			}
+			return err
+		})
+		if !errors.Is(err, errTaken) {
+			return open, err
+		}
+	}
+	return OpenCase{}, notFound("no such case is left that nobody has taken").Then(hrimport.ListCases.Action())
+}
+
+var errTaken = errors.New("someone else has taken the case")
 
 // LeaveCases takes the name off cases.
 func (s *Service) LeaveCases(ctx context.Context, actor Actor, request CaseRequest) ([]OpenCase, error) {

@@ -46,6 +46,8 @@ type AcceptRequest struct {
 	Intent
 	Differences
 	Expires calendar.Date
+	// Seen is the number of the comparison that the actor was shown, if they were shown one. Only it is used.
+	Seen int64
 }
 
 // AcceptDifferences returns what it has accepted.
@@ -76,6 +78,12 @@ func (s *Service) AcceptDifferences(
 	kept, err := s.keptResults(ctx, store.ComparisonFilter{})
 	if err != nil {
 		return nil, err
+	}
+	if request.Seen != 0 {
+		kept = slices.DeleteFunc(kept, func(k keptResult) bool { return k.id != request.Seen })
+		if len(kept) == 0 {
+			return nil, conflict("a newer comparison has replaced the one that you saw; look at the difference again")
+		}
 	}
 	if len(kept) == 0 {
 		return nil, notFound("no stored comparison has the differences to accept").Then(hrimport.Compare.Action())

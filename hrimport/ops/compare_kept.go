@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"dfoimport/hrimport"
 	"dfoimport/hrimport/compare"
 	"dfoimport/hrimport/compare/legacy"
 	"dfoimport/hrimport/store"
@@ -60,6 +61,7 @@ func (s *Service) keepComparison(ctx context.Context, actor Actor, intent Intent
 // earlierRuns returns the runs that are like one, oldest first, and the faults of the last of them.
 func (s *Service) earlierRuns(ctx context.Context, like store.Comparison) ([]compare.Run, []compare.KeptFault, error) {
 	stored, err := s.Store.Comparisons(ctx, like.Legacy, like.Unit, trendLength-1)
+	stored = slices.DeleteFunc(stored, func(c store.Comparison) bool { return !c.RanAt.Before(like.RanAt) })
 	if err != nil || len(stored) == 0 {
 		return nil, nil, err
 	}
@@ -100,6 +102,56 @@ func (s *Service) keptResults(ctx context.Context, filter store.ComparisonFilter
 	return kept, nil
 }
 
+// KeptReport is a stored comparison for some units, with today's acceptances.
+type KeptReport struct {
+	*compare.Report
+	Number int64
+	RanAt  time.Time
+}
+
+// LatestReport is from the newest comparison that covers all the units. With no units, one of a part will do.
+func (s *Service) LatestReport(ctx context.Context, actor Actor, units []string) (KeptReport, error) {
+	units, err := actor.requireUnits(Viewer, units)
+	if err != nil {
+		return KeptReport{}, err
+	}
+	covering := units
+	if len(units) == 0 {
+		covering = []string{""}
+	}
+	kept, err := s.keptResults(ctx, store.ComparisonFilter{Covering: covering, Limit: 1})
+	if err == nil && len(kept) == 0 && len(units) == 0 {
+		kept, err = s.keptResults(ctx, store.ComparisonFilter{Limit: 1})
+	}
+	if err != nil {
+		return KeptReport{}, err
+	}
+	if len(kept) == 0 {
+		return KeptReport{}, notFound("no comparison from the last 30 days covers this").Then(hrimport.Compare.Action())
+	}
+	latest := kept[0]
+	if err := s.applyAcceptances(ctx, kept); err != nil {
+		return KeptReport{}, err
+	}
+	report := latest.Report(units)
+	like := store.Comparison{RanAt: latest.ranAt, Legacy: string(report.Summary.Legacy), Unit: report.Summary.Unit}
+	earlier, lastFaults, err := s.earlierRuns(ctx, like)
+	report.AddTrend(latest.ranAt, earlier, lastFaults)
+	return KeptReport{Report: report, Number: latest.id, RanAt: latest.ranAt}, err
+}
+
+func (s *Service) applyAcceptances(ctx context.Context, kept []keptResult) error {
+	acceptances, err := s.Store.Acceptances(ctx, nil)
+	if err != nil {
+		return err
+	}
+	today, err := s.today(ctx)
+	for _, result := range kept {
+		result.Accept(acceptances, today)
+	}
+	return err
+}
+
 // LastComparison is what the newest comparison with the legacy import says of a unit, with today's acceptances.
 type LastComparison struct {
 	Unit string `json:"unit"`
@@ -127,16 +179,12 @@ func (s *Service) lastComparisons(ctx context.Context, kinds, units []string) ([
 	if err != nil {
 		return nil, err
 	}
-	acceptances, err := s.Store.Acceptances(ctx, nil)
-	if err != nil {
+	if err := s.applyAcceptances(ctx, kept); err != nil {
 		return nil, err
 	}
 	today, err := s.today(ctx)
 	if err != nil {
 		return nil, err
-	}
-	for _, result := range kept {
-		result.Accept(acceptances, today)
 	}
 
 	var all []LastComparison

@@ -58,6 +58,9 @@ type Explanation struct {
 	CerebrumError string          `json:"cerebrum_error,omitzero"`
 	Overrides     []Override      `json:"overrides"`
 
+	// FromDFO is the record as DFØ's answer alone would make it: with nothing held, and nothing kept.
+	FromDFO *intermediate.Record `json:"-"`
+
 	storedSource []byte
 	periods      []dfo.Period
 	// remapped is what today's profile and units would change.
@@ -104,6 +107,7 @@ func (s *Service) Explain(ctx context.Context, actor Actor, request ExplainReque
 	}
 	e.conclude()
 	e.Record = mask.record(e.Record)
+	e.FromDFO = mask.record(e.FromDFO)
 	e.Source = mask.source(e.Source)
 	return e, nil
 }
@@ -267,6 +271,11 @@ func (s *Service) retrace(ctx context.Context, e *Explanation) error {
 	if err != nil {
 		return err
 	}
+	bare, err := rules.Decide(hrimport.Input{ID: e.ID, Fetched: e.Source})
+	if err != nil {
+		return err
+	}
+	e.FromDFO = bare.Record
 	e.periods = decision.Periods
 	e.remapped = decision.Changes
 	for _, period := range e.periods {

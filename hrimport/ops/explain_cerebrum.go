@@ -28,9 +28,11 @@ type CerebrumPerson struct {
 	HasNumber bool   `json:"has_employee_number"`
 	Name      string `json:"name"`
 	// NameSource is the source system that the name on display comes from, or "" if that is not known.
-	NameSource   string                `json:"name_source"`
-	BirthDate    calendar.Date         `json:"birth_date"`
-	WorkTitle    string                `json:"work_title"`
+	NameSource string        `json:"name_source"`
+	BirthDate  calendar.Date `json:"birth_date"`
+	WorkTitle  string        `json:"work_title"`
+	// Phones are those at work that we have written.
+	Phones       []string              `json:"phones"`
 	Groups       []string              `json:"groups"`
 	Reserved     bool                  `json:"reserved"`
 	Affiliations []CerebrumAffiliation `json:"affiliations"`
@@ -82,6 +84,11 @@ func (s *Service) describePerson(found cerebrum.Found, mask mask) *CerebrumPerso
 		BirthDate:  person.BirthDate,
 		Groups:     person.Groups,
 		Reserved:   slices.ContainsFunc(person.Groups, s.Cerebrum.IsReservationGroup),
+	}
+	for _, contact := range person.Contacts {
+		if contact.Source == ourSource && (contact.Kind == "PHONE" || contact.Kind == "MOBILE") {
+			described.Phones = append(described.Phones, contact.Value)
+		}
 	}
 	for _, title := range person.Titles {
 		if title.Kind == plan.WorkTitle && title.Language == "nb" {

@@ -57,6 +57,18 @@ func (s *Service) Find(ctx context.Context, actor Actor, request FindRequest) (P
 		"With the employee number, we can say why there is none")
 }
 
+// Matches describes those of some employees who are the actor's.
+func (s *Service) Matches(ctx context.Context, actor Actor, ids []intermediate.ID) ([]Match, error) {
+	if err := actor.require(Viewer); err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	theirs, err := s.searchInTurn(ctx, actor, []store.PeopleFilter{{Who: Who{IDs: ids}}}, 0)
+	if err != nil {
+		return nil, err
+	}
+	return s.describeMatches(ctx, theirs)
+}
+
 // search tries the most certain reading of the text first.
 func (s *Service) search(ctx context.Context, actor Actor, text string, limit int) ([]intermediate.ID, error) {
 	var readings []store.PeopleFilter
@@ -127,7 +139,11 @@ func (s *Service) searchInTurn(
 
 func (s *Service) describeMatches(ctx context.Context, ids []intermediate.ID) ([]Match, error) {
 	people, err := s.Store.People(ctx, ids)
-	slices.SortFunc(people, func(a, b store.Person) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+	places := map[intermediate.ID]int{}
+	for i, id := range ids {
+		places[id] = i
+	}
+	slices.SortFunc(people, func(a, b store.Person) int { return places[a.ID] - places[b.ID] })
 	matches := make([]Match, len(people))
 	for i, person := range people {
 		matches[i].ID = person.ID

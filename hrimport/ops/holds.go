@@ -46,6 +46,8 @@ type ReleaseRequest struct {
 	RunRequest
 	Filter HoldFilter
 	List   []ListedHold
+	// Confirmed is how many holds were counted for whoever said yes, if any were.
+	Confirmed int
 }
 
 // Released is how a release ended.
@@ -63,6 +65,10 @@ func (s *Service) Release(ctx context.Context, actor Actor, request ReleaseReque
 	holds, err := s.Holds(ctx, actor, request.Filter)
 	if err != nil {
 		return Released{}, err
+	}
+	if request.Confirmed > 0 && len(holds) > request.Confirmed {
+		return Released{}, conflict("more is held now than was counted, so nothing was released; look again").
+			Then(hrimport.ListHolds.Action())
 	}
 	var released Released
 	if request.List != nil {

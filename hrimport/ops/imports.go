@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"dfoimport/hrimport"
@@ -35,6 +36,9 @@ func (s *Service) newRun(ctx context.Context, actor Actor, request RunRequest, c
 	run := importer.Run{Cause: c.action + " by " + actor.Name(), DryRun: request.DryRun, Progress: request.Progress}
 	mask, err := maskFor(actor, request.ShowIDs)
 	if err != nil {
+		return run, err
+	}
+	if err := s.requireFreshProfile(ctx); err != nil {
 		return run, err
 	}
 	if request.Report != nil {
@@ -133,6 +137,17 @@ func (s *Service) Remap(ctx context.Context, actor Actor, request RunRequest) (i
 		return importer.Summary{}, err
 	}
 	return s.Importer.Remap(ctx, run)
+}
+
+func (s *Service) requireFreshProfile(ctx context.Context) error {
+	if !s.IsLongRunning {
+		return nil
+	}
+	err := s.requireSameProfile(ctx)
+	if _, isRefusal := errors.AsType[*hrimport.Error](err); isRefusal {
+		return conflict("the daemon has another profile than the console, so nothing is fetched from here until both are restarted")
+	}
+	return err
 }
 
 func (s *Service) requireSameProfile(ctx context.Context) error {

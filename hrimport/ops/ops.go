@@ -21,6 +21,8 @@ type Service struct {
 	Cerebrum cerebrum.Config
 	// Writer is nil if no Cerebrum is configured.
 	Writer *cerebrum.Writer
+	// IsLongRunning means that the profile may have been edited since it was read. Then only the daemons' will do.
+	IsLongRunning bool
 }
 
 // The store's types that requests and results hold, so that a front end needs only this package.
@@ -32,12 +34,14 @@ type (
 	AuditFilter   = store.AuditFilter
 	CutoverState  = store.CutoverState
 	CutoverUnit   = store.CutoverUnit
+	DayCount      = store.DayCount
 	Entry         = store.Entry
 	Hold          = store.Hold
 	HoldFilter    = store.HoldFilter
 	JournalFilter = store.JournalFilter
 	PendingFetch  = store.PendingFetch
 	Status        = store.Status
+	NewVersion    = store.NewVersion
 	WakeUp        = store.WakeUp
 	WakeUpFilter  = store.WakeUpFilter
 	Who           = store.Who

@@ -40,7 +40,7 @@ func (s *Service) Dossier(ctx context.Context, actor Actor, intent Intent, id in
 		return nil, err
 	}
 	c := change{Intent: intent, action: "export all", employees: []intermediate.ID{id}}
-	return dossier, s.commit(ctx, actor, c, func(store.Tx) error { return nil })
+	return dossier, s.auditLook(ctx, actor, c)
 }
 
 // gather also returns the stored comparisons that have the person.

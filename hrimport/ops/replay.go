@@ -50,7 +50,14 @@ type Replayed struct {
 
 // Replay journals messages anew in the actor's name. Those among the originals that are parked count as replayed.
 func (s *Service) Replay(ctx context.Context, actor Actor, request ReplayRequest) (Replayed, error) {
-	r, err := s.startReplay(ctx, actor, request)
+	source := "from the journal"
+	if request.File != nil {
+		source = "from a file"
+	}
+	if request.Queue != nil {
+		source = "from the queue " + request.Queue.Name
+	}
+	r, err := s.startReplay(ctx, actor, request.Intent, source)
 	if err != nil {
 		return Replayed{}, err
 	}
@@ -65,6 +72,49 @@ func (s *Service) Replay(ctx context.Context, actor Actor, request ReplayRequest
 	r.result.Subjects = slices.Collect(maps.Keys(r.subjects))
 	return r.result, err
 }
+
+// MendRequest gives a parked message another body.
+type MendRequest struct {
+	Intent
+	Number int64
+	Body   string
+}
+
+// Mend journals the new body in the actor's name. The parked message then counts as replayed.
+func (s *Service) Mend(ctx context.Context, actor Actor, request MendRequest) error {
+	filter, err := journalFilterFor(actor, Operator, JournalFilter{Numbers: []int64{request.Number}, State: hrimport.Parked})
+	if err != nil {
+		return err
+	}
+	parked, err := s.Store.Journal(ctx, filter)
+	if err != nil {
+		return err
+	}
+	if len(parked) == 0 {
+		return notFound("message %d is not parked", request.Number)
+	}
+	mended := message.Message{RoutingKey: replayKey, Body: []byte(request.Body)}
+	event, err := dfo.ParseEvent(mended)
+	switch {
+	case err != nil:
+		return invalid("the message still cannot be read, since %v", err)
+	case event.Kind == dfo.Employees:
+		err = s.requireFor(ctx, actor, Operator, event.ID)
+	default:
+		err = actor.requireForEveryone(Operator)
+	}
+	if err != nil {
+		return err
+	}
+	r, err := s.startReplay(ctx, actor, request.Intent, fmt.Sprint("message ", request.Number, ", mended"))
+	if err != nil {
+		return err
+	}
+	return r.send(ctx, []message.Message{mended}, []int64{request.Number})
+}
+
+// replayKey is the routing key of a message that has none from the broker.
+const replayKey = "dfoimport.replay"
 
 // PreviewFetches fetches now what a replay would have the daemon fetch, and reports what would change.
 func (s *Service) PreviewFetches(
@@ -92,21 +142,14 @@ type replay struct {
 	subjects map[dfo.Subject]bool
 }
 
-func (s *Service) startReplay(ctx context.Context, actor Actor, request ReplayRequest) (*replay, error) {
+func (s *Service) startReplay(ctx context.Context, actor Actor, intent Intent, detail string) (*replay, error) {
 	if err := actor.require(Operator); err != nil {
 		return nil, err
 	}
-	r := &replay{service: s, actor: actor, dryRun: request.DryRun, subjects: map[dfo.Subject]bool{}}
+	r := &replay{service: s, actor: actor, dryRun: intent.DryRun, subjects: map[dfo.Subject]bool{}}
 	r.result.States = map[hrimport.State]int{}
-	c := change{Intent: request.Intent, action: "replay", detail: "from the journal"}
-	if request.File != nil {
-		c.detail = "from a file"
-	}
-	if request.Queue != nil {
-		c.detail = "from the queue " + request.Queue.Name
-	}
 	var err error
-	r.operation, err = s.begin(ctx, actor, c)
+	r.operation, err = s.begin(ctx, actor, change{Intent: intent, action: "replay", detail: detail})
 	return r, err
 }
 
@@ -146,7 +189,7 @@ func (r *replay) fromFile(ctx context.Context, file File) error {
 	const batchSize = 1000
 	var batch []message.Message
 	err := message.EachInFile(file.Name, file.Content, func(place string, m message.Message) error {
-		m.RoutingKey = "dfoimport.replay"
+		m.RoutingKey = replayKey
 		if _, err := dfo.ParseEvent(m); err != nil {
 			r.skip(fmt.Sprintf("%s: skipped: %v", place, err))
 			return nil

@@ -46,7 +46,9 @@ type AuditFilter struct {
 	// Action is an action, or the first words of one.
 	Action       string
 	Since, Until time.Time
-	Limit        int
+	// Number is that of one operation. Below continues a search after the operation with that number.
+	Number, Below int64
+	Limit         int
 }
 
 // AuditLog returns the matching operations, newest first.
@@ -56,6 +58,8 @@ func (q queries) AuditLog(ctx context.Context, filter AuditFilter) ([]AuditEntry
 	operations.add(filter.Action != "", "starts_with(action, ?)", storable(filter.Action))
 	operations.add(!filter.Since.IsZero(), "at >= ?", filter.Since)
 	operations.add(!filter.Until.IsZero(), "at < ?", filter.Until)
+	operations.add(filter.Number != 0, "operation = ?", filter.Number)
+	operations.add(filter.Below != 0, "operation < ?", filter.Below)
 	operations.add(len(filter.IDs) > 0, "employees && ?", pq.Array(filter.IDs))
 
 	concerned := conditions{parameters: operations.parameters}

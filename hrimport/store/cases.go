@@ -182,3 +182,12 @@ func (q queries) ForgetOwners(ctx context.Context) error {
 	return q.exec(ctx, "forget who had closed cases", `
 		DELETE FROM case_owners WHERE (cause, subject) NOT IN (SELECT cause, subject FROM cases)`)
 }
+
+// ClaimCase puts a name on a case unless it has one, and reports whether it did.
+func (q queries) ClaimCase(ctx context.Context, key CaseKey, owner string) (bool, error) {
+	claimed, err := list[bool](ctx, q, "claim a case", `
+		INSERT INTO case_owners AS o VALUES ($1, $2, $3)
+		ON CONFLICT (cause, subject) DO UPDATE SET owner = excluded.owner WHERE o.owner = '' RETURNING true`,
+		key.Cause, key.Subject, storable(owner))
+	return len(claimed) > 0, err
+}

@@ -73,7 +73,7 @@ const journalWithWork = `journal j LEFT JOIN work w ON (w.kind, w.subject) = (j.
 func (q queries) Journal(ctx context.Context, filter JournalFilter) ([]Entry, error) {
 	c := filter.conditions()
 	order := "j.id"
-	if len(filter.IDs) > 0 {
+	if len(filter.IDs) > 0 || filter.Error != "" {
 		order = "j.id + 0" // Or the planner may walk the whole journal backwards in the hope of an early match.
 	}
 	return list[Entry](ctx, q, "search the journal", `
@@ -96,6 +96,19 @@ func (f JournalFilter) conditions() conditions {
 		"j.kind = 'dfo:ansatte' AND EXISTS (SELECT FROM people WHERE id = j.subject AND "+hasUnitUnder("ever_units")+")",
 		unitPattern(f.EverIn))
 	c.add(f.Below != 0, "j.id < ?", f.Below)
+
+	// These say nothing new, but let an index find the few that can match.
+	switch f.State {
+	case hrimport.Waiting:
+		c.clauses = append(c.clauses, "j.state = 'waiting'")
+	case hrimport.Pending:
+		c.clauses = append(c.clauses, "(j.state = 'waiting' OR j.subject = ANY (ARRAY(SELECT subject FROM work)))")
+	default:
+	}
+	if f.Error != "" {
+		c.clauses = append(c.clauses,
+			"(j.reason <> '' OR j.subject = ANY (ARRAY(SELECT subject FROM work WHERE last_error <> '')))")
+	}
 	return c
 }
 

@@ -4,7 +4,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/lib/pq"
+
 	"dfoimport/intermediate"
+	"dfoimport/internal/calendar"
 )
 
 // Version is a record as it was from some time on.
@@ -45,4 +48,52 @@ func (s *Store) EachPersonBefore(ctx context.Context, before time.Time, visit fu
 				SELECT record FROM versions WHERE person = p.id AND created_at < $2 ORDER BY id DESC LIMIT 1) v ON true
 			WHERE p.id > $1 ORDER BY p.id LIMIT 1000`, after, before)
 	})
+}
+
+// DayCount is how many versions were stored on a day.
+type DayCount struct {
+	Day   calendar.Date
+	Count int
+}
+
+// CountVersions returns one count for each of some days, in order.
+func (q queries) CountVersions(ctx context.Context, days []calendar.Date, who Who) ([]DayCount, error) {
+	var starts, ends []time.Time
+	for _, day := range days {
+		starts = append(starts, day.Midnight())
+		ends = append(ends, day.Add(1).Midnight())
+	}
+	c := conditions{parameters: []any{pq.Array(starts), pq.Array(ends)}}
+	who.narrow(&c, "id")
+	theirs := ""
+	if len(c.clauses) > 0 {
+		theirs = ` AND person IN (SELECT id FROM chosen)`
+	}
+	counts, err := list[int](ctx, q, "count versions", `
+		WITH chosen AS MATERIALIZED (SELECT id FROM people p`+c.where()+`)
+		SELECT (SELECT count(*) FROM versions WHERE created_at >= first AND created_at < next`+theirs+`)
+		FROM unnest($1::timestamptz[], $2::timestamptz[]) AS days (first, next) ORDER BY first`, c.parameters...)
+	byDay := make([]DayCount, len(counts))
+	for i, count := range counts {
+		byDay[i] = DayCount{Day: days[i], Count: count}
+	}
+	return byDay, err
+}
+
+// NewVersion is one version of someone's record, without its content.
+type NewVersion struct {
+	At          time.Time `db:"created_at"`
+	ID          intermediate.ID
+	Name, Cause string
+}
+
+// VersionsOn returns the versions of a day, newest first.
+func (q queries) VersionsOn(ctx context.Context, day calendar.Date, who Who, limit int) ([]NewVersion, error) {
+	var c conditions
+	c.add(true, "v.created_at >= ?", day.Midnight())
+	c.add(true, "v.created_at < ?", day.Add(1).Midnight())
+	who.narrow(&c, "person")
+	return list[NewVersion](ctx, q, "read a day's versions", `
+		SELECT v.created_at, p.id, name, cause FROM versions v JOIN people p ON p.id = person`+c.where()+`
+		ORDER BY v.created_at DESC, person`+limitClause(limit), c.parameters...)
 }
