@@ -233,3 +233,14 @@ func facultiesOf(person *Person, units []string) []string {
 	}
 	return keys
 }
+
+// ReasonCodes returns each code that anyone has, once.
+func (s Summary) ReasonCodes() []string {
+	var codes []string
+	for _, reason := range s.Reasons {
+		if !slices.Contains(codes, reason.Code) {
+			codes = append(codes, reason.Code)
+		}
+	}
+	return codes
+}

@@ -18,6 +18,11 @@ import (
 	"dfoimport/internal/words"
 )
 
+// Look is the colours and the type, which the console has too.
+//
+//go:embed look.css
+var Look string
+
 var (
 	//go:embed page.html
 	pageSource string
@@ -38,22 +43,27 @@ var (
 // page is what the template shows.
 type page struct {
 	compare.Summary
-	Headline, Scope, ScriptHash string
-	Style                       template.CSS
-	Sections                    []section
-	Lists                       []list
+	Headline, Scope, Policy string
+	Style                   template.CSS
+	Sections                []section
+	Lists                   []list
+}
+
+// Policy is the page's Content-Security-Policy.
+func Policy() string {
+	hash := sha256.Sum256([]byte(script))
+	return "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
 }
 
 // WriteHTML writes one page that needs nothing but itself.
 func WriteHTML(w io.Writer, r *compare.Report) error {
-	hash := sha256.Sum256([]byte(script))
 	p := page{
-		Summary:    r.Summary,
-		Headline:   headline(r.Summary),
-		Scope:      scope(r.Summary),
-		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-		Style:      template.CSS(style), //nolint:gosec // Our own file.
-		Sections:   sections(r),
+		Summary:  r.Summary,
+		Headline: Headline(r.Summary),
+		Scope:    Scope(r.Summary),
+		Policy:   Policy(),
+		Style:    template.CSS(Look + style), //nolint:gosec // Our own files.
+		Sections: sections(r),
 	}
 	p.Lists = listsOf(r, p.Sections)
 	if err := pageTemplate.Execute(w, p); err != nil {
@@ -85,17 +95,6 @@ func (p page) List(key string) list {
 		}
 	}
 	return list{Key: key}
-}
-
-// ReasonCodes returns each code that anyone has, once.
-func (p page) ReasonCodes() []string {
-	var codes []string
-	for _, reason := range p.Reasons {
-		if !slices.Contains(codes, reason.Code) {
-			codes = append(codes, reason.Code)
-		}
-	}
-	return codes
 }
 
 // bar is one row of a chart. Filter and Value select its people.

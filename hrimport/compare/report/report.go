@@ -22,14 +22,16 @@ var legacyNames = map[legacy.Kind]string{
 	legacy.Records:     "a file of records",
 }
 
-func headline(s compare.Summary) string {
+// Headline is the answer in a few words.
+func Headline(s compare.Summary) string {
 	if s.Ready {
 		return "Ready to switch"
 	}
 	return "Not ready to switch"
 }
 
-func scope(s compare.Summary) string {
+// Scope says what was compared.
+func Scope(s compare.Summary) string {
 	text := s.Institution
 	if s.Unit != "" {
 		text += ", units " + strings.ReplaceAll(s.Unit, ",", "…, ") + "…"

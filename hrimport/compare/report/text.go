@@ -16,8 +16,8 @@ import (
 func WriteText(w io.Writer, r *compare.Report) error {
 	s := r.Summary
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "%s. %s\n", headline(s), s.Answer)
-	fmt.Fprintln(out, cell(scope(s)))
+	fmt.Fprintf(out, "%s. %s\n", Headline(s), s.Answer)
+	fmt.Fprintln(out, cell(Scope(s)))
 	fmt.Fprintf(out, "%s: %d with faults, %d to review, %d with expected differences only, %d equal.\n",
 		words.People(s.People), s.Fault, s.Review, s.Expected, s.Equal)
 	for _, note := range s.Notes {
