@@ -45,6 +45,16 @@ orgreg:
 
 #retention: {journal_days: 90, version_days: 400, people_days: 400}
 
+# Who may use the web console. The provider is Feide, unless you name another.
+#console:
+#  url: https://dfoimport.example.org
+#  provider:
+#    client_id: the-id-that-feide-gave
+#    client_secret: file:secrets/feide
+#  users:
+#    kari@example.org: {role: operator}
+#    ola@example.org: {role: viewer, units: ["15"]}
+
 # Needed from the cutover on. Take the site's values from its cereconf.
 #cerebrum:
 #  database: file:secrets/cerebrum

@@ -11,6 +11,7 @@ import (
 
 	"dfoimport/dfo"
 	"dfoimport/hrimport/cerebrum"
+	"dfoimport/hrimport/console"
 	"dfoimport/hrimport/importer"
 	"dfoimport/hrimport/store"
 	"dfoimport/internal/broker"
@@ -37,6 +38,7 @@ type config struct {
 	} `yaml:"sync"`
 	Retention store.Retention `yaml:"retention"`
 	Cerebrum  cerebrum.Config `yaml:"cerebrum"`
+	Console   console.Config  `yaml:"console"`
 
 	profile *dfo.Profile
 }
@@ -50,6 +52,7 @@ const (
 	needBroker
 	needRedis
 	needCerebrum
+	needConsole
 
 	// wantCerebrum is for a command that does without Cerebrum if the user cannot read its secret.
 	wantCerebrum
@@ -68,6 +71,7 @@ func defaultConfig() *config {
 		LogFormat: "text",
 		DFO:       dfo.DefaultConfig(),
 		Cerebrum:  cerebrum.DefaultConfig(),
+		Console:   console.DefaultConfig(),
 		Broker: broker.Broker{
 			EventsExchange: "exchange1", DelayedExchange: "exchange2",
 			ConsumerQueue: "dfo_sap_queue", SchedulerQueue: "scheduling_queue",
@@ -126,6 +130,9 @@ func (c *config) check(check checker, need needs) {
 	if need.has(needCerebrum) {
 		c.checkCerebrum(check)
 	}
+	if need.has(needConsole) && c.Console.HasProvider() {
+		check.secret("console.provider.client_secret", &c.Console.Provider.ClientSecret)
+	}
 }
 
 func (c *config) checkValues(check checker) {
@@ -139,6 +146,7 @@ func (c *config) checkValues(check checker) {
 	check.between("retention.journal_days", c.Retention.JournalDays, 1, 36500)
 	check.between("retention.version_days", c.Retention.VersionDays, 1, 36500)
 	check.between("retention.people_days", c.Retention.PeopleDays, 31, 36500)
+	c.Console.Validate(func(key string, err error) { check.file.Reject("console."+key, err) })
 }
 
 func (c *config) loadProfile(check checker) {

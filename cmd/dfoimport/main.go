@@ -137,7 +137,7 @@ Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 faults found.`,
 		}
 	}
 	cobra.EnableCommandSorting = false
-	group("Run:", a.runCommand(), a.checkCommand(), a.statusCommand())
+	group("Run:", a.runCommand(), a.consoleCommand(), a.checkCommand(), a.statusCommand())
 	group("Look:", a.explainCommand(), a.historyCommand(), a.upcomingCommand(), a.casesCommand(), a.holdsCommand(),
 		a.journalCommand(), a.wakeUpsCommand(), a.failingCommand(), a.auditCommand(), a.exportCommand())
 	group("Mend:", a.importCommand(), a.replayCommand(), a.syncCommand(), a.remapCommand(), a.forgetCommand())

@@ -13,6 +13,7 @@ scripts:
 contents:
   - {src: bin/dfoimport, dst: /usr/bin/dfoimport}
   - {src: deploy/debian/dfoimport.service, dst: /lib/systemd/system/dfoimport.service}
+  - {src: deploy/debian/dfoimport-console.service, dst: /lib/systemd/system/dfoimport-console.service}
   - {src: deploy/dfoimport.yaml, dst: /etc/dfoimport/dfoimport.yaml, type: config|noreplace}
   - {src: deploy/profiles/university/*, dst: /etc/dfoimport/profile/, type: config|noreplace}
   - {src: deploy/alerts.yaml, dst: /usr/share/dfoimport/alerts.yaml}
