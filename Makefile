@@ -19,7 +19,7 @@ demo: build ## Show the whole flow on an invented university
 	@bin/dfoimport demo
 
 test: ## Run all tests on real servers, with the race detector
-	@deploy/install-tools $(SERVERS) gcc chromium prometheus
+	@deploy/install-tools $(SERVERS) gcc chromium npm prometheus
 	go test -race -timeout 30m ./...
 
 faults: ## Run the long fault suite. SEED repeats a run, and RABBITMQ_BIN picks another broker

@@ -2,11 +2,13 @@ package sandbox
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"dfoimport/internal/servers"
@@ -34,6 +36,30 @@ func (s *Sandbox) Start(ctx context.Context, args ...string) (*Daemon, error) {
 	command := s.Command(context.WithoutCancel(ctx), append([]string{"run", "--config", base + ".yaml"}, args...)...)
 	command.Stderr = log
 	return &Daemon{command, log.Name(), address}, command.Start()
+}
+
+// StartConsole starts the web console, and returns the link that it prints. That is "" if it has a provider.
+func (s *Sandbox) StartConsole(ctx context.Context, args ...string) (console *Daemon, link string, err error) {
+	log, err := os.CreateTemp(s.Dir, "console-*.log")
+	if err != nil {
+		return nil, "", err
+	}
+	defer log.Close()
+	command := s.Command(context.WithoutCancel(ctx), append([]string{"console"}, args...)...)
+	command.Stderr = log
+	output, err := command.StdoutPipe()
+	if err != nil {
+		return nil, "", err
+	}
+	console = &Daemon{Cmd: command, LogPath: log.Name()}
+	if err := command.Start(); err != nil || slices.Contains(args, "--require-provider") {
+		return console, "", err
+	}
+	if _, err := fmt.Fscanln(output, &link); err != nil {
+		why, _ := os.ReadFile(log.Name())
+		return nil, "", fmt.Errorf("the console printed no link: %s", why)
+	}
+	return console, link, nil
 }
 
 // Get returns the status and the text of one of the daemon's pages. The status is 0 if it does not answer.

@@ -3,6 +3,7 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -111,6 +112,32 @@ func (p *Page) Type(selector, keys string) {
 
 // Click clicks the first element that matches.
 func (p *Page) Click(selector string) { p.run(chromedp.Click(chromedp.CSS(selector))) }
+
+// Follow clicks a link or a button, and waits for the page that it leads to.
+func (p *Page) Follow(selector string) {
+	p.tb.Helper()
+	if p.Evaluate(fmt.Sprintf("document.querySelector(%q)", selector)) == "null" {
+		p.tb.Fatalf("there is no %s in: %s", selector, p.Text("body"))
+	}
+	p.leaveBy(func() { p.Click(selector) })
+}
+
+// Press sends keys to whatever has the focus.
+func (p *Page) Press(keys string) { p.run(chromedp.KeyEvent(keys)) }
+
+// Enter presses that key, and waits for the page that it leads to.
+func (p *Page) Enter() { p.leaveBy(func() { p.Press("\r") }) }
+
+func (p *Page) leaveBy(leave func()) {
+	p.tb.Helper()
+	p.Evaluate("window.isOld = true")
+	leave()
+	testenv.Eventually(p.tb, "the next page has loaded", func() bool {
+		// It fails while there is no page.
+		isNew, _ := chromedp.Run(p.ctx, chromedp.Evaluate[bool](`!window.isOld && document.readyState === "complete"`))
+		return isNew
+	})
+}
 
 // Text waits for an element, and returns the text that it shows.
 func (p *Page) Text(selector string) string {
