@@ -20,6 +20,19 @@ services:
       interval: 10s
       start_period: 30s
 
+  # It needs a console section in deploy/compose.yaml. Then: docker compose --profile console up -d
+  console:
+    build: .
+    profiles: [console]
+    command: [console, --listen, "0.0.0.0:9466"]
+    restart: unless-stopped
+    depends_on:
+      dfoimport: {condition: service_healthy}
+    volumes:
+      - ./deploy/compose.yaml:/etc/dfoimport/dfoimport.yaml:ro
+      - ./deploy/profiles/university:/etc/dfoimport/profile:ro
+    ports: ["127.0.0.1:9466:9466"]
+
   simulator:
     build: .
     command: [simulate, --listen, "0.0.0.0:9465"]

@@ -127,7 +127,8 @@ func BenchmarkCommands(b *testing.B) {
 func (i *installation) addVersions(count int) {
 	Exec(i.tb, i.Database, `
 		INSERT INTO versions (id, person, created_at, cause, record, source) OVERRIDING SYSTEM VALUE
-		SELECT -n, person, created_at - n * interval '10 days', cause, record, source FROM versions, generate_series(1, $1) n`, count)
+		SELECT -n, person, created_at - n * interval '10 days', cause, record, source FROM versions, generate_series(1, $1) n
+		ON CONFLICT DO NOTHING`, count)
 	Exec(i.tb, i.Database, `VACUUM ANALYZE`)
 }
 

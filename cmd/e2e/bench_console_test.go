@@ -17,7 +17,6 @@ import (
 	"dfoimport/dfo/dfotest"
 	"dfoimport/hrimport/compare/legacy/legacysim"
 	"dfoimport/hrimport/console/consoletest"
-	"dfoimport/intermediate"
 	"dfoimport/internal/servers"
 	. "dfoimport/internal/testenv"
 )
@@ -37,7 +36,7 @@ func BenchmarkConsole(b *testing.B) {
 		provider.QueueUser(consoletest.User{Name: user + "@example.org"})
 		timeRequest(b, client, "http://"+address+"/sign-in")
 		for _, page := range []string{
-			"", "people/" + someone, "people?q=" + url.QueryEscape(record.LastName), "people?q=enestaaende", "changes", "cases", "cases?unit=11",
+			"", "people/" + someone, "people?q=" + url.QueryEscape(record.LastName), "changes", "cases", "cases?unit=11",
 			"holds", "messages", "messages?id=" + someone, "messages?state=parked", "messages?state=pending", "messages?error=json",
 			"messages?until=1h", "upcoming", "audit", "audit?id=" + someone, "comparison",
 		} {
@@ -62,9 +61,6 @@ func (i *installation) fillForTheConsole(employees []dfosim.Employee) {
 	for n := 0; n < len(employees); n += 100 {
 		i.DFO.Remove(employees[n].ID)
 		i.DFO.Change(employees[n+1].ID, func(e *dfosim.Employee) { e.Main[0].Unit = 10000100 + n%30 })
-	}
-	for _, unit := range Query[string](i.tb, i.Database, `SELECT max(id) FROM people WHERE units[1] LIKE '11%'`) {
-		i.DFO.Change(Must(intermediate.ParseID(unit))(i.tb), func(e *dfosim.Employee) { e.LastName = "Enestående" })
 	}
 	_, _ = i.Run(i.tb.Context(), "sync") // It ends with holds.
 	Exec(i.tb, i.Database, `TRUNCATE work; UPDATE journal SET state = 'parked', reason = 'not JSON' WHERE id % 10000 = 0`)

@@ -19,7 +19,7 @@ type auditRow struct {
 	Shown []intermediate.ID
 }
 
-func (v *visit) readAudit(limit int) (ops.Page[ops.AuditEntry], error) {
+func (v *visit) readAudit(limit, sample int) (ops.Page[ops.AuditEntry], error) {
 	filter := ops.AuditFilter{
 		Who:    ops.Who{IDs: fields(v, "id", intermediate.ParseID)},
 		User:   v.text("user"),
@@ -29,6 +29,7 @@ func (v *visit) readAudit(limit int) (ops.Page[ops.AuditEntry], error) {
 		Number: field(v, "operation", parseNumber),
 		Below:  field(v, "before", parseNumber),
 		Limit:  limit,
+		Sample: sample,
 	}
 	if v.mistake != nil {
 		return ops.Page[ops.AuditEntry]{}, v.mistake
@@ -37,7 +38,7 @@ func (v *visit) readAudit(limit int) (ops.Page[ops.AuditEntry], error) {
 }
 
 func (v *visit) audit() error {
-	found, err := v.readAudit(pageSize)
+	found, err := v.readAudit(pageSize, 10*aFew)
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func (v *visit) audit() error {
 
 // auditCSV has a row for each employee in each operation, since a spreadsheet's cell cannot hold them all.
 func (v *visit) auditCSV() error {
-	found, err := v.readAudit(0)
+	found, err := v.readAudit(0, 0)
 	if err != nil {
 		return err
 	}

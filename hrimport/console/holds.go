@@ -96,7 +96,7 @@ func (v *visit) confirmRelease() error {
 	what := words.Count(len(holds), "hold", "holds")
 	return show(v, "confirm", fmt.Sprintf("Release %s of the kind %s?", what, counts[0].Kind), confirmation{
 		Lines: []string{
-			"They are for " + words.Some(names, 10) + ".",
+			"People: " + words.Some(names, 10) + ".",
 			"Faculties: " + words.Some(slices.Compact(faculties), 20) + ".",
 			"Each person is fetched afresh, and the change then takes effect. What has come since you saw the list stays held, " +
 				"and so does what has got worse.",

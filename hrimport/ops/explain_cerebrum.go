@@ -135,6 +135,7 @@ func (e *Explanation) judgeCerebrum() {
 func (e *Explanation) judgeCerebrumsSide() {
 	if e.CerebrumError != "" {
 		e.find("cerebrum-unreadable", hrimport.Nobody, "Cerebrum's side is not shown: %s", e.CerebrumError)
+		return
 	}
 	switch {
 	case e.InCerebrum == nil && e.Active:

@@ -34,7 +34,7 @@ func (t Tx) Audit(ctx context.Context, op Operation, employees []intermediate.ID
 type AuditEntry struct {
 	At time.Time `json:"at"`
 	Operation
-	// Employees are those whom it concerned, of the ones that the filter selects.
+	// Employees are those whom it concerned, of the ones that the filter selects, or a sample of them.
 	Employees []intermediate.ID `db:"-" json:"employees"`
 }
 
@@ -49,6 +49,8 @@ type AuditFilter struct {
 	// Number is that of one operation. Below continues a search after the operation with that number.
 	Number, Below int64
 	Limit         int
+	// Sample limits how many employees are read for each operation, unless it is 0.
+	Sample int
 }
 
 // AuditLog returns the matching operations, newest first.
@@ -76,7 +78,9 @@ func (q queries) AuditLog(ctx context.Context, filter AuditFilter) ([]AuditEntry
 	}
 	rows, err := list[row](ctx, q, "search the audit log", `
 		SELECT found.*, ARRAY(
-			SELECT DISTINCT employee FROM audit a, LATERAL (`+employees+`) e WHERE a.operation = found.operation ORDER BY 1
+			SELECT DISTINCT employee FROM (
+				SELECT employee FROM audit a, LATERAL (`+employees+`) e WHERE a.operation = found.operation`+limitClause(filter.Sample)+`
+			) sample ORDER BY 1
 		) AS numbers
 		FROM (
 			SELECT DISTINCT ON (operation) operation, at, real_user, acting_as, action, detail, why

@@ -56,26 +56,26 @@ type DayCount struct {
 	Count int
 }
 
-// CountVersions returns one count for each of some days, in order.
+// CountVersions returns one count for each of some days that follow each other.
 func (q queries) CountVersions(ctx context.Context, days []calendar.Date, who Who) ([]DayCount, error) {
-	var starts, ends []time.Time
-	for _, day := range days {
+	byDay := make([]DayCount, len(days))
+	var starts []time.Time
+	for i, day := range days {
+		byDay[i].Day = day
 		starts = append(starts, day.Midnight())
-		ends = append(ends, day.Add(1).Midnight())
 	}
-	c := conditions{parameters: []any{pq.Array(starts), pq.Array(ends)}}
-	who.narrow(&c, "id")
-	theirs := ""
-	if len(c.clauses) > 0 {
-		theirs = ` AND person IN (SELECT id FROM chosen)`
-	}
-	counts, err := list[int](ctx, q, "count versions", `
-		WITH chosen AS MATERIALIZED (SELECT id FROM people p`+c.where()+`)
-		SELECT (SELECT count(*) FROM versions WHERE created_at >= first AND created_at < next`+theirs+`)
-		FROM unnest($1::timestamptz[], $2::timestamptz[]) AS days (first, next) ORDER BY first`, c.parameters...)
-	byDay := make([]DayCount, len(counts))
-	for i, count := range counts {
-		byDay[i] = DayCount{Day: days[i], Count: count}
+	var c conditions
+	c.add(true, "v.created_at >= ?", starts[0])
+	c.add(true, "v.created_at < ?", days[len(days)-1].Add(1).Midnight())
+	who.narrow(&c, "person")
+	type row struct{ Place, Count int }
+	// PostgreSQL leaves the join out unless a condition needs it.
+	query := `
+		SELECT width_bucket(v.created_at, ` + c.parameter(pq.Array(starts)) + `::timestamptz[]) - 1 AS place, count(*)
+		FROM versions v LEFT JOIN people p ON p.id = person` + c.where() + ` GROUP BY 1`
+	rows, err := list[row](ctx, q, "count versions", query, c.parameters...)
+	for _, counted := range rows {
+		byDay[counted.Place].Count = counted.Count
 	}
 	return byDay, err
 }
