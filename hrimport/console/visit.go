@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -49,7 +50,8 @@ func field[T any](v *visit, name string, parse func(string) (T, error)) (value T
 
 // fields is for one that may have several values, with spaces or commas between them.
 func fields[T any](v *visit, name string, parse func(string) (T, error)) (values []T) {
-	for _, text := range strings.Fields(strings.ReplaceAll(strings.Join(v.r.Form[name], " "), ",", " ")) {
+	all := strings.Join(v.r.Form[name], " ")
+	for text := range strings.FieldsSeq(strings.ReplaceAll(all, ",", " ")) {
 		values = append(values, parsed(v, name, text, parse))
 	}
 	return values
@@ -123,9 +125,7 @@ func (v *visit) applyFilter() error {
 // addressOf takes a name, a value, a name, and so on, to change in the query. An empty value takes the name away.
 func addressOf(path string, query url.Values, changes ...string) string {
 	changed := url.Values{}
-	for name, values := range query {
-		changed[name] = values
-	}
+	maps.Copy(changed, query)
 	for pair := range slices.Chunk(changes, 2) {
 		changed.Del(pair[0])
 		if pair[1] != "" {
