@@ -149,6 +149,7 @@ func (v *visit) answerCase() error {
 func (v *visit) close(dryRun bool) ([]ops.OpenCase, error) {
 	request := v.caseRequest()
 	request.DryRun = dryRun
+	request.Confirmed = int(field(v, "count", parseNumber))
 	if v.mistake != nil {
 		return nil, v.mistake
 	}
@@ -162,7 +163,7 @@ func (v *visit) confirmClose() error {
 	}
 	return show(v, "confirm", fmt.Sprintf("Close %s?", countCases(cases)), confirmation{
 		Lines:  []string{"Close only what has been dealt with. The cases that close by themselves are left open."},
-		Action: v.sameFilter("/cases/close"),
+		Action: v.sameFilter("/cases/close", "count", fmt.Sprint(ops.CountAffected(cases))),
 		Button: "Close " + countCases(cases),
 		Back:   v.sameFilter("/cases"),
 	})
@@ -173,5 +174,5 @@ func (v *visit) closeCases() error {
 	if err != nil {
 		return err
 	}
-	return v.done(v.sameFilter("/cases", "case", ""), "Closed %s.", countCases(closed))
+	return v.done(v.sameFilter("/cases", "case", "", "count", ""), "Closed %s.", countCases(closed))
 }

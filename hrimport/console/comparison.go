@@ -9,6 +9,7 @@ import (
 	"dfoimport/hrimport/compare"
 	"dfoimport/hrimport/compare/report"
 	"dfoimport/hrimport/ops"
+	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
 )
 
@@ -19,7 +20,9 @@ type comparisonPage struct {
 	Headline, Scope string
 	Verdicts        []compare.Verdict
 	Rows            []*compare.Person
-	Pager           pager
+	// HasPage is false for someone who is in the user's units only by the legacy import.
+	HasPage map[intermediate.ID]bool
+	Pager   pager
 }
 
 func (v *visit) readReport() (ops.KeptReport, error) {
@@ -69,7 +72,23 @@ func (v *visit) comparison() error {
 	if v.mistake != nil {
 		return v.mistake
 	}
+	if page.HasPage, err = v.whoHasAPage(page.Rows); err != nil {
+		return err
+	}
 	return show(v, "comparison", "Comparison", page)
+}
+
+func (v *visit) whoHasAPage(people []*compare.Person) (map[intermediate.ID]bool, error) {
+	var ids []intermediate.ID
+	for _, person := range people {
+		ids = append(ids, person.ID)
+	}
+	matches, err := v.Service.Matches(v.ctx, v.actor, ids)
+	hasPage := map[intermediate.ID]bool{}
+	for _, match := range matches {
+		hasPage[match.ID] = true
+	}
+	return hasPage, err
 }
 
 func (v *visit) comparisonCSV() error {

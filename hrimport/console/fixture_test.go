@@ -85,7 +85,10 @@ func (f *fixture) fill() {
 	f.Sync()
 	var dump strings.Builder
 	Check(f.t, legacysim.WriteDump(&dump, []dfosim.Employee{dfosim.Hire(1)}))
-	Must(f.service.Compare(ctx, root, ops.CompareRequest{Legacy: ops.LegacySide{Location: WriteFile(f.t, f.t.TempDir(), "dump.xml", dump.String())}}))(f.t)
+	legacy := ops.LegacySide{Location: WriteFile(f.t, f.t.TempDir(), "dump.xml", dump.String())}
+	for range 2 { // So that the report has a trend.
+		Must(f.service.Compare(ctx, root, ops.CompareRequest{Legacy: legacy}))(f.t)
+	}
 
 	f.Importer.BrakeLimit = 0
 	f.DFO.Remove(2)

@@ -80,7 +80,7 @@ func (v *visit) historyCSV() error {
 
 var fetchOutcomes = map[importer.Outcome]string{
 	importer.Created:    "Fetched from DFØ, and stored for the first time.",
-	importer.Changed:    "Fetched from DFØ. This changed:",
+	importer.Changed:    "Fetched from DFØ, and the record is updated.",
 	importer.Unchanged:  "Fetched from DFØ. Nothing has changed.",
 	importer.Held:       "Fetched from DFØ. The brake holds a change.",
 	importer.Unknown:    "DFØ does not know this employee number.",

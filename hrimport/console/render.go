@@ -141,6 +141,9 @@ func (f frame) Advice(text string, action hrimport.Action) advice {
 	return a
 }
 
+// Plain is for a text whose action is right beside it.
+func (f frame) Plain(text string) advice { return advice{Text: text} }
+
 // piece is a part of an advice's text.
 type piece struct {
 	Text      string

@@ -166,6 +166,27 @@ func TestAReleaseTakesNothingThatCameSince(t *testing.T) {
 	Equal(t, "active", []bool{f.Record(1).Active, f.Record(2).Active}, []bool{true, false})
 }
 
+func TestClosingTakesNothingThatCameSince(t *testing.T) {
+	f := newFixture(t)
+	f.fill()
+	c := f.signIn(operator)
+	Contains(t, c.do("GET /cases/close").body, `action="/cases/close?count=1"`)
+	Exec(t, f.Database, `INSERT INTO cases VALUES (4, 'mail', 'cerebrum-mail-address', 'annen', '')`)
+	Equal(t, "status", c.do("POST /cases/close?count=1").status, http.StatusConflict)
+}
+
+func TestTakingAllLeavesAColleagueTheirs(t *testing.T) {
+	f := newFixture(t)
+	f.fill()
+	Exec(t, f.Database, `INSERT INTO cases VALUES (4, 'mail', 'cerebrum-mail-address', 'annen', '')`)
+	f.signIn(operator).do("POST /cases/take")
+	colleague := f.signIn(dean)
+	colleague.do("POST /cases/take")
+	colleague.do("POST /cases/leave")
+	Equal(t, "owners", Query[string](t, f.Database, `SELECT DISTINCT owner FROM case_owners`), []string{operator})
+	Lacks(t, colleague.do("GET /audit").body, "unknown-unit")
+}
+
 func TestAnAcceptanceIsOfTheComparisonThatWasSeen(t *testing.T) {
 	f := newFixture(t)
 	f.fill()

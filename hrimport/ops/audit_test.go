@@ -52,7 +52,7 @@ func TestEveryChangeIsAuditedAndNoDryRunIs(t *testing.T) {
 	})
 	Equal(t, "by action and employee", len(f.audit(operator, ops.AuditFilter{Action: "cases", Who: who(4)})), 1)
 	Equal(t, "by another user", f.audit(operator, ops.AuditFilter{User: "ola"}), nil)
-	Equal(t, "for one faculty", f.audit(dean, ops.AuditFilter{}), []string{"root kari cases take unknown-unit:10000077 [4]" + why})
+	Equal(t, "for one faculty", f.audit(dean, ops.AuditFilter{}), []string{"root kari cases take [4]" + why})
 }
 
 func TestNothingChangesUnlessItIsAudited(t *testing.T) {

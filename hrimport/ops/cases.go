@@ -193,6 +193,17 @@ func (s *Service) casesOf(ctx context.Context, id intermediate.ID) ([]OpenCase, 
 type CaseRequest struct {
 	Intent
 	Filter CaseFilter
+	// Confirmed is how many people were counted in the cases for whoever said yes, if any were.
+	Confirmed int
+}
+
+// CountAffected counts each person once for each case.
+func CountAffected(cases []OpenCase) int {
+	count := 0
+	for _, open := range cases {
+		count += len(open.Affected)
+	}
+	return count
 }
 
 // TakeCases puts the actor's name on cases, so that colleagues see it.
@@ -218,6 +229,7 @@ func (s *Service) TakeNextCase(ctx context.Context, actor Actor, filter CaseFilt
 			return err
 		})
 		if !errors.Is(err, errTaken) {
+			open.Owner = actor.Name()
 			return open, err
 		}
 	}
@@ -237,6 +249,13 @@ func (s *Service) setOwner(
 	cases, err := s.casesToChange(ctx, actor, request.Filter)
 	if err != nil {
 		return nil, err
+	}
+	// A colleague's case is taken from them only by name.
+	if len(request.Filter.Names) == 0 {
+		cases = slices.DeleteFunc(cases, func(open OpenCase) bool { return open.Owner != "" && open.Owner != actor.Name() })
+	}
+	if len(cases) == 0 {
+		return nil, conflict("others have taken all of those cases")
 	}
 	for i := range cases {
 		cases[i].Owner = owner
@@ -266,6 +285,9 @@ func (s *Service) CloseCases(ctx context.Context, actor Actor, request CaseReque
 		if closesByItself(open) {
 			return nil, invalid("%s closes by itself when its cause is gone. %s", open.Name, open.Remedy).Then(open.Action)
 		}
+	}
+	if request.Confirmed > 0 && CountAffected(cases) > request.Confirmed {
+		return nil, conflict("more is open now than was counted, so nothing was closed; look again").Then(hrimport.ListCases.Action())
 	}
 	return cases, s.commit(ctx, actor, changeOfCases(request.Intent, "cases close", cases), func(tx store.Tx) error {
 		for _, open := range cases {

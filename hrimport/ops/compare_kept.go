@@ -60,8 +60,7 @@ func (s *Service) keepComparison(ctx context.Context, actor Actor, intent Intent
 
 // earlierRuns returns the runs that are like one, oldest first, and the faults of the last of them.
 func (s *Service) earlierRuns(ctx context.Context, like store.Comparison) ([]compare.Run, []compare.KeptFault, error) {
-	stored, err := s.Store.Comparisons(ctx, like.Legacy, like.Unit, trendLength-1)
-	stored = slices.DeleteFunc(stored, func(c store.Comparison) bool { return !c.RanAt.Before(like.RanAt) })
+	stored, err := s.Store.ComparisonsBefore(ctx, like, trendLength-1)
 	if err != nil || len(stored) == 0 {
 		return nil, nil, err
 	}

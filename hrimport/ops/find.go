@@ -50,7 +50,10 @@ func (s *Service) Find(ctx context.Context, actor Actor, request FindRequest) (P
 		return found, err
 	}
 
-	if id, err := intermediate.ParseID(text); err == nil && len(actor.Units) == 0 {
+	if len(actor.Units) > 0 {
+		return found, notFound("nobody in your units has that number, account or name")
+	}
+	if id, err := intermediate.ParseID(text); err == nil {
 		return Page[Match]{Rows: []Match{{ID: id}}}, nil
 	}
 	return found, notFound("no record has that national id, passport, account or name. " +

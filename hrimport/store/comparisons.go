@@ -71,10 +71,11 @@ func (q queries) FindComparisons(ctx context.Context, filter ComparisonFilter) (
 		c.parameters...)
 }
 
-// Comparisons returns the newest runs with a kind of other side and a unit, newest first, and without their
-// results. Only the first has its faults.
-func (q queries) Comparisons(ctx context.Context, legacy, unit string, limit int) ([]Comparison, error) {
+// ComparisonsBefore returns the last runs before one, with its kind of other side and its unit. They come newest
+// first, and without their results. Only the first has its faults.
+func (q queries) ComparisonsBefore(ctx context.Context, run Comparison, limit int) ([]Comparison, error) {
 	return list[Comparison](ctx, q, "read comparisons", `
 		SELECT ran_at, legacy, unit, run, CASE WHEN row_number() OVER (ORDER BY id DESC) = 1 THEN faults END AS faults
-		FROM comparisons WHERE legacy = $1 AND unit = $2 ORDER BY id DESC`+limitClause(limit), legacy, unit)
+		FROM comparisons WHERE legacy = $1 AND unit = $2 AND ran_at < $3 ORDER BY id DESC`+limitClause(limit),
+		run.Legacy, run.Unit, run.RanAt)
 }
