@@ -31,12 +31,15 @@ For a number-reused case, --same takes the employee number.`,
 	}
 	var same int64
 	parsedVar(command, &same, "same", "the employee is this `PERSON` in Cerebrum", parsePerson)
-	command.Flags().Bool("different", false, "the employee is none of the persons in the case")
+	different := command.Flags().Bool("different", false, "the employee is none of the persons in the case")
 	command.MarkFlagsMutuallyExclusive("same", "different")
 	command.MarkFlagsOneRequired("same", "different")
 	intent := a.intentFlags(command)
 	asJSON := jsonFlag(command)
 	command.RunE = a.withService(needCerebrum|needSources, func(ctx context.Context, args []string) error {
+		if same == 0 && !*different {
+			return usagef("give --same or --different")
+		}
 		answered, err := a.service.Answer(ctx, a.actor, ops.AnswerRequest{Intent: *intent, Case: args[0], Same: same})
 		if err != nil {
 			return err

@@ -59,7 +59,7 @@ func describeKinds() string {
 }
 
 var holdTable = table[ops.Hold]{
-	header: []string{"ID", "NAME", "UNIT", "KIND", "WHAT", "STORED", "IN DFØ", "HELD SINCE", "CAUSE"},
+	header: []string{"ID", "NAME", "UNIT", "KIND", "WHAT", "STORED", "NEW", "HELD SINCE", "CAUSE"},
 	ifNone: "Nothing is held.",
 	cells: func(h ops.Hold) []string {
 		units := orDash(strings.Join(h.Units, " "))

@@ -24,7 +24,10 @@ func journalFlags(command *cobra.Command, filter *ops.JournalFilter) {
 	periodFlags(command, &filter.Since, &filter.Until)
 	parsedVar(command, &filter.State, "state",
 		"in this `STATE`: pending, waiting, done, ignored, parked, replayed or dismissed", oneOf(hrimport.ShownStates...))
-	command.Flags().BoolFunc("parked", "the same as --state parked", func(string) error {
+	command.Flags().BoolFunc("parked", "the same as --state parked", func(text string) error {
+		if text != "true" {
+			return errors.New("takes no value")
+		}
 		filter.State = hrimport.Parked
 		return nil
 	})

@@ -100,7 +100,7 @@ func statusRows(s ops.Status) [][]string {
 		{"Cases", attention(s.Cases, "cases")},
 		{"Wake-ups", fmt.Sprintf("%d planned, %d not published yet", s.WakeUps, s.Outbox)},
 		{"Cerebrum", fmt.Sprintf("%d enrolled, %d waiting to be written", s.Enrolled, s.Unwritten)},
-		{"Last message", clockOrNever(s.LastMessage)},
+		{"Last message from DFØ", clockOrNever(s.LastMessage)},
 		{"Last sync", sync},
 		{"Orgreg refreshed", orgreg},
 	}

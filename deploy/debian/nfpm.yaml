@@ -18,7 +18,7 @@ contents:
   - {src: deploy/profiles/university/*, dst: /etc/dfoimport/profile/, type: config|noreplace}
   - {src: deploy/alerts.yaml, dst: /usr/share/dfoimport/alerts.yaml}
   - {src: deploy/cerebrum/update_mail_addresses.py, dst: /usr/share/dfoimport/update_mail_addresses.py}
-  - {src: docs/*, dst: /usr/share/doc/dfoimport/}
+  - {src: docs/*, dst: /usr/share/doc/dfoimport/docs/}
   - {src: CHANGELOG.md, dst: /usr/share/doc/dfoimport/CHANGELOG.md}
   - {src: dist/dfoimport.1.gz, dst: /usr/share/man/man1/dfoimport.1.gz}
   - {src: dist/completion.bash, dst: /usr/share/bash-completion/completions/dfoimport}

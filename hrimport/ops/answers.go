@@ -212,6 +212,9 @@ func (s *Service) WithdrawAnswers(ctx context.Context, actor Actor, request With
 	if err := s.requireFor(ctx, actor, Operator, request.ID); err != nil {
 		return Answered{}, err
 	}
+	if err := s.requireFreshProfile(ctx); err != nil {
+		return Answered{}, err
+	}
 	employees := []intermediate.ID{request.ID}
 	answers, err := s.Store.Answers(ctx, employees)
 	if err != nil {

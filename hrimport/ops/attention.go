@@ -69,6 +69,11 @@ func (s *Service) Attention(ctx context.Context, actor Actor) (Attention, error)
 		return Attention{}, err
 	}
 
+	daemonNotices, err := s.DaemonNotices(ctx, actor)
+	if err != nil {
+		return Attention{}, err
+	}
+
 	attention := Attention{Status: status}
 	add := func(verb hrimport.Verb, format string, args ...any) {
 		attention.Problems = append(attention.Problems, Notice{Text: fmt.Sprintf(format, args...), Action: verb.Action()})
@@ -77,6 +82,8 @@ func (s *Service) Attention(ctx context.Context, actor Actor) (Attention, error)
 
 	if status.Daemons == 0 {
 		add(hrimport.StartDaemon, "no daemon is running")
+	} else {
+		attention.Problems = append(attention.Problems, daemonNotices...)
 	}
 	if status.Held > 0 {
 		add(hrimport.ListHolds, "the brake holds changes for %s", words.People(status.Held))
@@ -95,7 +102,7 @@ func (s *Service) Attention(ctx context.Context, actor Actor) (Attention, error)
 	switch {
 	case isOlder(status.LastSync, overdueAfter):
 		add(hrimport.Sync, "no sync has finished since %s", calendar.Clock(*status.LastSync))
-	case status.LastSync == nil && isOlder(status.RunningSince, overdueAfter):
+	case status.LastSync == nil && (status.People == 0 || isOlder(status.RunningSince, overdueAfter)):
 		add(hrimport.Sync, "no sync has ever finished")
 	case status.ListingError != "":
 		add(hrimport.Check, "the last sync had no listings, so it could not see new hires")

@@ -98,7 +98,11 @@ func (s *Service) Check(ctx context.Context, actor Actor, messaging Messaging) (
 
 func (s *Service) checkDatabase(ctx context.Context, actor Actor, list *Checklist) {
 	err := s.Store.Prepare(ctx, store.Preparation{Institution: s.Importer.Profile.Institution})
-	if !list.Judge("postgres", "answers, and belongs to this institution", err, Notice{Text: DatabaseRemedy}) {
+	remedy := Notice{Text: DatabaseRemedy}
+	if errors.Is(err, store.ErrWrongDatabase) {
+		remedy.Text = "See that `database` is the right one. Take a backup before any upgrade."
+	}
+	if !list.Judge("postgres", "answers, and belongs to this institution", err, remedy) {
 		return
 	}
 	list.Judge("postgres writes", "the database can be written to", s.Store.CheckWritable(ctx),

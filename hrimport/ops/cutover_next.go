@@ -83,18 +83,21 @@ func (s *Service) nextInUndo(units []UnitProgress) (notice Notice, isUndoing boo
 			return Notice{Text: text, Action: hrimport.UndoUnits.On(unit.Prefix)}, true
 		}
 	}
+	var prefixes []string
+	people := 0
 	for _, unit := range units {
 		if unit.State == Undone && unit.People > 0 {
-			text := fmt.Sprintf("See that the import before us runs, whole, and keep our daemon running. "+
-				"We still maintain %s in %s. See why.", words.People(unit.People), unitName(unit.Prefix))
-			return Notice{Text: text, Action: hrimport.ListCases.Action()}, true
+			prefixes = append(prefixes, unit.Prefix)
+			people += unit.People
 		}
 	}
-	return Notice{}, false
+	text := fmt.Sprintf("See that the import before us runs, whole, and keep our daemon running. "+
+		"We still maintain %s in %s. See why.", words.People(people), describeUnits(prefixes))
+	return Notice{Text: text, Action: hrimport.ListCases.Action()}, people > 0
 }
 
 func nextFromOwnImport(situation cerebrum.Situation) Notice {
-	text := "To take over from Cerebrum's own DFØ import, set cerebrum.write to all, and stop that import. " +
+	text := "To take over from Cerebrum's own DFØ import, see that cerebrum.write is all, and stop that import. " +
 		"Then enrol everyone at once."
 	if situation.Units.IsUndone("") {
 		text = "See that Cerebrum's own DFØ import runs again: a task waits for each person. " + text

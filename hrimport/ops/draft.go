@@ -164,7 +164,7 @@ func describeDraft(d *draft.Draft, request DraftRequest) []string {
 			toCheck++
 		}
 	}
-	remarks := []string{fmt.Sprintf("%s has %d job codes, %d categories, %d employee groups and %d personal titles.",
+	remarks := []string{fmt.Sprintf("%s is written. Job codes: %d. Categories: %d. Employee groups: %d. Personal titles: %d.",
 		request.Folder, len(d.Codes), len(d.Categories), len(d.Groups), len(d.PersonalTitles))}
 	if request.Legacy.Location == "" {
 		remarks = append(remarks, "Without the legacy side, no affiliation is proposed. Begin with the categories.")

@@ -65,6 +65,7 @@ type Explanation struct {
 	periods      []dfo.Period
 	// remapped is what today's profile and units would change.
 	remapped []intermediate.Change
+	erasures []AuditEntry
 	// damage is why the stored record cannot be read.
 	damage error
 }
@@ -122,6 +123,9 @@ func (s *Service) explainThePresent(ctx context.Context, e *Explanation, mask ma
 	}
 	if err := s.retrace(ctx, e); err != nil {
 		return err
+	}
+	if len(e.remapped) > 0 && s.requireFreshProfile(ctx) != nil {
+		e.remapped = nil // It may be our own profile that is the old one.
 	}
 	e.judge()
 	if isToday {
@@ -197,7 +201,8 @@ func (s *Service) loadRecord(ctx context.Context, e *Explanation) error {
 	e.FetchedAt = source.FetchedAt
 	write := writes[0]
 	if errors.Is(write.Err, store.ErrNoRecord) {
-		return nil
+		e.erasures, err = s.Store.AuditLog(ctx, AuditFilter{Who: Who{IDs: []intermediate.ID{e.ID}}, Action: forgetAction, Limit: 1})
+		return err
 	}
 	snapshot, sourceErr := dfo.DecodeSnapshot(write.Source)
 	e.damage = errors.Join(write.Err, sourceErr)

@@ -86,7 +86,7 @@ func (s *Service) describePerson(found cerebrum.Found, mask mask) *CerebrumPerso
 		Reserved:   slices.ContainsFunc(person.Groups, s.Cerebrum.IsReservationGroup),
 	}
 	for _, contact := range person.Contacts {
-		if contact.Source == ourSource && (contact.Kind == "PHONE" || contact.Kind == "MOBILE") {
+		if contact.Source == ourSource && (contact.Kind == intermediate.Phone || contact.Kind == intermediate.Mobile) {
 			described.Phones = append(described.Phones, contact.Value)
 		}
 	}

@@ -54,6 +54,10 @@ func (e *Explanation) judge() {
 func (e *Explanation) conclude() {
 	e.Verdict = e.Findings[0].Text
 	e.Whose = hrimport.Nobody
+	if len(e.Holds) > 0 { // Whatever DFØ says, nothing happens before the hold is settled.
+		e.Whose = hrimport.Operator
+		return
+	}
 	for _, finding := range e.Findings {
 		if finding.Whose != hrimport.Nobody {
 			e.Whose = finding.Whose
@@ -94,6 +98,8 @@ func (e *Explanation) judgeAbsence() {
 		e.find("not-employed", hrimport.HR,
 			"No record: DFØ answered IKKE ANSATT at %s. Check the number, and that the employment is registered.",
 			calendar.Clock(e.FetchedAt))
+	case len(e.erasures) > 0:
+		e.find("erased", hrimport.Nobody, "No record: it was erased at %s.", calendar.Clock(e.erasures[0].At))
 	case len(e.Findings) > 0:
 		// A message that is failing or parked is the reason.
 	case len(e.WakeUps) > 0:

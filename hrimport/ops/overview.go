@@ -60,17 +60,13 @@ func (s *Service) Overview(ctx context.Context, actor Actor) (*Overview, error) 
 }
 
 func (s *Service) problemsFor(ctx context.Context, actor Actor) ([]Notice, error) {
-	notices, err := s.DaemonNotices(ctx, actor)
-	if err != nil {
-		return nil, err
-	}
-	isAboutNoDaemon := func(notice Notice) bool { return notice.Action.Verb == hrimport.StartDaemon }
 	if len(actor.Units) > 0 {
-		return slices.DeleteFunc(notices, func(notice Notice) bool { return !isAboutNoDaemon(notice) }), nil
+		notices, err := s.DaemonNotices(ctx, actor)
+		return slices.DeleteFunc(notices, func(notice Notice) bool { return notice.Action.Verb != hrimport.StartDaemon }), err
 	}
 	attention, err := s.Attention(ctx, actor)
-	isSaidOtherwise := func(notice Notice) bool { return isAboutNoDaemon(notice) || notice.Action.Verb == hrimport.ListHolds }
-	return append(notices, slices.DeleteFunc(attention.Problems, isSaidOtherwise)...), err
+	isAboutHolds := func(notice Notice) bool { return notice.Action.Verb == hrimport.ListHolds }
+	return slices.DeleteFunc(attention.Problems, isAboutHolds), err
 }
 
 func (s *Service) lastDaysChanges(ctx context.Context, actor Actor) ([]DayCount, error) {

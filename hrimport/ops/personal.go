@@ -2,7 +2,6 @@ package ops
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -86,6 +85,8 @@ type Forgotten struct {
 	Remains  []string        `json:"remains"`
 }
 
+const forgetAction = "forget"
+
 // Forget erases an employee from every table. Only the audit log's entry for that has the number.
 func (s *Service) Forget(ctx context.Context, actor Actor, intent Intent, id intermediate.ID) (*Forgotten, error) {
 	if err := actor.requireForEveryone(Operator); err != nil {
@@ -109,7 +110,7 @@ func (s *Service) Forget(ctx context.Context, actor Actor, intent Intent, id int
 		return nil, err
 	}
 
-	c := change{Intent: intent, action: "forget", employees: []intermediate.ID{id}}
+	c := change{Intent: intent, action: forgetAction, employees: []intermediate.ID{id}}
 	return forgotten, s.commit(ctx, actor, c, func(tx store.Tx) error {
 		if err := tx.LockPerson(ctx, id); err != nil {
 			return err
@@ -120,7 +121,10 @@ func (s *Service) Forget(ctx context.Context, actor Actor, intent Intent, id int
 		}
 		for _, kept := range comparisons {
 			encoded, err := kept.Without(id).Encode()
-			if err := errors.Join(err, tx.ReplaceResult(ctx, kept.id, encoded)); err != nil {
+			if err != nil {
+				return err
+			}
+			if err := tx.ReplaceResult(ctx, kept.id, encoded); err != nil {
 				return err
 			}
 		}

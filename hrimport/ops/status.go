@@ -35,7 +35,11 @@ func (s *Service) DaemonNotices(ctx context.Context, actor Actor) ([]Notice, err
 	for _, daemon := range daemons {
 		differs := func(format string, args ...any) {
 			which := fmt.Sprintf("The daemon on %s, started %s, ", daemon.Host, calendar.Clock(daemon.StartedAt))
-			notices = append(notices, Notice{Text: which + fmt.Sprintf(format, args...) + " Restart it."})
+			remedy := " Restart it."
+			if s.IsLongRunning {
+				remedy = " Restart it, or the console."
+			}
+			notices = append(notices, Notice{Text: which + fmt.Sprintf(format, args...) + remedy})
 		}
 		if daemon.Profile != s.Importer.Profile.Fingerprint() {
 			differs("has another profile, and maps people by that.")

@@ -31,8 +31,10 @@ var personalTables = []personalTable{
 	{"answers", "employee = $1"},
 	{"people", "id = $1"},
 	{"versions", "person = $1"},
+	// A stedkode can look like an employee number, so a case that is open for others is not theirs.
+	{"case_owners", `subject = $1::bigint::text AND NOT EXISTS (
+		SELECT FROM cases c WHERE (c.cause, c.subject) = (case_owners.cause, case_owners.subject) AND person <> $1)`},
 	{"cases", "person = $1"},
-	{"case_owners", "subject = $1::bigint::text"},
 	{"acceptances", "employee = $1"},
 	{"wakeups", isTheSubject},
 	{"outbox", isTheSubject},

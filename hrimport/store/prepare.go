@@ -15,7 +15,7 @@ import (
 var migrations embed.FS
 
 // ErrWrongDatabase means that the database belongs to another institution or release. Waiting does not help.
-var ErrWrongDatabase = errors.New("wrong database")
+var ErrWrongDatabase = errors.New("the database does not fit")
 
 // Preparation says whose database it must be.
 type Preparation struct {

@@ -160,7 +160,7 @@ var Advices = []hrimport.Advice{{
 	Cause: AwaitsLegacy,
 	Meaning: "The undo would leave these people without an affiliation of this type, " +
 		"so they keep ours, and we go on maintaining them.",
-	Whose:  hrimport.HR,
+	Whose:  hrimport.Cerebrum,
 	Remedy: "See that the legacy import runs, and has them. The undo then finishes by itself.",
 }, {
 	Cause:   EmploymentUnknown,
