@@ -80,6 +80,13 @@ type IDs struct {
 	Passport   string `json:"PASSNR,omitzero"`
 }
 
+// The kinds of phone, under Cerebrum's names.
+const (
+	Phone         = "PHONE"
+	Mobile        = "MOBILE"
+	PrivateMobile = "PRIVATEMOBILE"
+)
+
 // Contacts are phone numbers in E.164.
 type Contacts struct {
 	Phone         string `json:"PHONE,omitzero"`

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,7 +136,10 @@ func await(ctx context.Context, what string, condition func() (bool, error)) err
 // publish sends messages, and waits until the status shows their effect.
 func (d *demo) publish(ctx context.Context, effect func(before, now ops.Status) bool, bodies ...string) error {
 	before, err := d.Status(ctx)
-	if err = cmp.Or(err, d.Publish(ctx, bodies...)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := d.Publish(ctx, bodies...); err != nil {
 		return err
 	}
 	return await(ctx, "the daemon to import", func() (bool, error) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +39,10 @@ func (d *demo) hire(ctx context.Context) error {
 	if err := d.publish(ctx, func(before, now ops.Status) bool { return now.People > before.People }, sandbox.Event(hire.ID)); err != nil {
 		return err
 	}
-	return cmp.Or(d.show(ctx, 2, "explain", hire.ID.String()), d.show(ctx, 2, "wakeups", "--id", hire.ID.String()))
+	if err := d.show(ctx, 2, "explain", hire.ID.String()); err != nil {
+		return err
+	}
+	return d.show(ctx, 2, "wakeups", "--id", hire.ID.String())
 }
 
 // permanent returns the nth employee who is at work, and has no end date.
@@ -70,7 +72,10 @@ func (d *demo) delay(ctx context.Context) error {
 		output, err := d.Run(ctx, "journal", "--id", id.String(), "--state", "done")
 		return strings.Contains(output, "from the scheduler"), err
 	})
-	return cmp.Or(err, d.show(ctx, 3, "journal", "--id", id.String()))
+	if err != nil {
+		return err
+	}
+	return d.show(ctx, 3, "journal", "--id", id.String())
 }
 
 func (d *demo) park(ctx context.Context) error {
@@ -81,9 +86,8 @@ func (d *demo) park(ctx context.Context) error {
 	return d.show(ctx, 2, "journal", "--parked")
 }
 
-// compare plants some of the differences that a real parallel run turns up.
-func (d *demo) compare(ctx context.Context) error {
-	say("6. Is it safe to switch? Our records are compared with the legacy SAP import's XML dump, in which a few people differ.")
+// writeDump plants some of the differences that a real parallel run turns up.
+func (d *demo) writeDump(path string) error {
 	legacy := slices.DeleteFunc(slices.Clone(d.employees), func(e dfosim.Employee) bool { return e.ID == d.permanent(0).ID })
 	for i, plant := range []func(*dfosim.Employee){
 		func(e *dfosim.Employee) { e.NationalID = dfosim.Hire(e.ID + demoSize*2).NationalID },
@@ -98,21 +102,37 @@ func (d *demo) compare(ctx context.Context) error {
 		plant(&legacy[slices.IndexFunc(legacy, func(e dfosim.Employee) bool { return e.ID == id })])
 	}
 	var dump bytes.Buffer
+	if err := legacysim.WriteDump(&dump, legacy); err != nil {
+		return err
+	}
+	return os.WriteFile(path, dump.Bytes(), 0o600)
+}
+
+func (d *demo) compare(ctx context.Context) error {
+	say("6. Is it safe to switch? Our records are compared with the legacy SAP import's XML dump, in which a few people differ.")
 	dumpPath := filepath.Join(d.Dir, "sap2bas.xml")
-	reportPath, err := filepath.Abs("demo-report.html")
-	if err = cmp.Or(err, legacysim.WriteDump(&dump, legacy), os.WriteFile(dumpPath, dump.Bytes(), 0o600)); err != nil {
+	if err := d.writeDump(dumpPath); err != nil {
 		return err
 	}
-	unlessFaults := func(err error) error {
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == exitFaults {
-			return nil
-		}
+	if err := d.show(ctx, 3, "compare", "--legacy", dumpPath, "--dry-run"); hasFailed(err) {
 		return err
 	}
-	shown := d.show(ctx, 3, "compare", "--legacy", dumpPath, "--dry-run")
 	page, err := d.Run(ctx, "compare", "--legacy", dumpPath, "--format", "html")
-	d.reportPath = reportPath
-	return cmp.Or(unlessFaults(shown), unlessFaults(err), os.WriteFile(reportPath, []byte(page), 0o600))
+	if hasFailed(err) {
+		return err
+	}
+	if d.reportPath, err = filepath.Abs("demo-report.html"); err != nil {
+		return err
+	}
+	return os.WriteFile(d.reportPath, []byte(page), 0o600)
+}
+
+// hasFailed is false for a command that has only found faults.
+func hasFailed(err error) bool {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode() != exitFaults
+	}
+	return err != nil
 }
 
 // brake has more leave than the brake lets pass, as a fault at DFØ would.

@@ -6,6 +6,7 @@ import (
 
 	"dfoimport/hrimport/cerebrum/plan"
 	"dfoimport/hrimport/cerebrum/tables"
+	"dfoimport/intermediate"
 )
 
 // Exposed is someone who would be published if the site's jobs read our reservation group, and not the legacy one.
@@ -28,7 +29,7 @@ func (w *Writer) Exposed(ctx context.Context) ([]Exposed, error) {
 			exposed = append(exposed, Exposed{
 				Person:   person.ID,
 				Employee: person.Number(),
-				Name:     person.NameFrom(plan.CachedSource),
+				Name:     intermediate.Scrub(person.NameFrom(plan.CachedSource)),
 				Why:      whyExposed(person),
 			})
 		})

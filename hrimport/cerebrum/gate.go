@@ -77,8 +77,8 @@ func (g gate) writesForEveryone() bool {
 	return g.permit.IsAll() && g.isOpen(wholeInstitution) && !g.Units.HasUndone()
 }
 
-// sort returns the jobs, and finishes the writes that give none.
-func (g gate) sort(writes []store.Write) (jobs []*job, finished []store.Finished) {
+// admitAll returns the jobs, and finishes the writes that give none.
+func (g gate) admitAll(writes []store.Write) (jobs []*job, finished []store.Finished) {
 	for _, write := range writes {
 		switch j := g.admit(write); {
 		case j == nil:

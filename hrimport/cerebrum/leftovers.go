@@ -103,7 +103,7 @@ func leftoversOf(person *plan.Person, isEnrolled bool, site *plan.Site, cutover 
 		}
 		leftover := Leftover{
 			Person:      person.ID,
-			Name:        person.NameFrom(plan.CachedSource),
+			Name:        intermediate.Scrub(person.NameFrom(plan.CachedSource)),
 			Affiliation: strings.TrimSuffix(a.Role().String(), "/"),
 			Stedkode:    site.Units.Stedkode(a.Unit),
 			place:       a.Place,

@@ -52,53 +52,59 @@ func (w *Writer) Preview(ctx context.Context, step Step, withChanges bool) (*Pre
 		return nil, err
 	}
 	progress.Units = step.after(progress.Units)
-	gate := gate{Progress: progress, permit: w.config.Write}
+	g := gate{Progress: progress, permit: w.config.Write}
 	if step.To == store.Enrolled {
-		gate.permit = slices.Concat(gate.permit, Permit(step.Prefixes))
+		g.permit = slices.Concat(g.permit, Permit(step.Prefixes))
 	}
 
 	p := &previewer{withChanges: withChanges, retired: map[int64][]plan.Place{}}
 	p.preview.Outcomes = map[plan.Outcome]int{}
 	p.preview.Tally = hrimport.Tally{}
-	err = w.db.Rehearse(ctx, func(tx *tables.Tx) error {
-		if err := w.findAwaiting(ctx, tx, &gate); err != nil {
-			return err
-		}
-		cutover := gate.cutover(tx.Site)
-		cutover.AssumesLegacyStopped = step.To == store.Retired
-		if step.To == store.Enrolled {
-			p.atTheEnd = new(tx.Site.AllRetired())
-		}
-		claimed := claims{}
-		err := w.store.EachWrite(ctx, func(writes []store.Write) error {
-			var jobs []*job
-			for _, write := range writes {
-				if j := gate.admit(write); j != nil && j.awaited == nil && step.concerns(write) {
-					// What a fresh fetch would bring cannot be known here, so the stored record must do.
-					j.write.IsRefetched = true
-					jobs = append(jobs, j)
-				}
-			}
-			planner, err := w.decide(ctx, tx, cutover, jobs, claimed)
-			if err != nil {
-				return err
-			}
-			for _, j := range jobs {
-				p.add(j, planner)
-			}
-			return nil
-		})
-		if err != nil || step.To != store.Retired {
-			return err
-		}
-		leftovers, err := w.findLeftovers(ctx, tx, cutover)
-		p.addLeftovers(leftovers)
-		return err
-	})
-	if err != nil {
+	if err := w.db.Rehearse(ctx, func(tx *tables.Tx) error { return w.rehearse(ctx, tx, g, step, p) }); err != nil {
 		return nil, fmt.Errorf("cannot read Cerebrum: %w", err)
 	}
 	return &p.preview, nil
+}
+
+func (w *Writer) rehearse(ctx context.Context, tx *tables.Tx, g gate, step Step, p *previewer) error {
+	if err := w.findAwaiting(ctx, tx, &g); err != nil {
+		return err
+	}
+	cutover := g.cutover(tx.Site)
+	cutover.AssumesLegacyStopped = step.To == store.Retired
+	if step.To == store.Enrolled {
+		p.atTheEnd = new(tx.Site.AllRetired())
+	}
+	claimed := claims{}
+	err := w.store.EachWrite(ctx, func(writes []store.Write) error {
+		jobs := jobsToPreview(g, step, writes)
+		planner, err := w.decide(ctx, tx, cutover, jobs, claimed)
+		if err != nil {
+			return err
+		}
+		for _, j := range jobs {
+			p.add(j, planner)
+		}
+		return nil
+	})
+	if err != nil || step.To != store.Retired {
+		return err
+	}
+	leftovers, err := w.findLeftovers(ctx, tx, cutover)
+	p.addLeftovers(leftovers)
+	return err
+}
+
+func jobsToPreview(g gate, step Step, writes []store.Write) []*job {
+	var jobs []*job
+	for _, write := range writes {
+		if j := g.admit(write); j != nil && j.awaited == nil && step.concerns(write) {
+			// What a fresh fetch would bring cannot be known here, so the stored record must do.
+			j.write.IsRefetched = true
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs
 }
 
 func (p *previewer) add(j *job, planner plan.Planner) {
@@ -117,7 +123,7 @@ func (p *previewer) add(j *job, planner plan.Planner) {
 		return
 	}
 	if j.write.Record != nil {
-		row.Name = j.write.Record.Name()
+		row.Name = intermediate.Scrub(j.write.Record.Name())
 	}
 	for _, open := range decision.Cases {
 		row.Cases = append(row.Cases, strings.TrimSpace(open.Name()+" "+open.Detail))

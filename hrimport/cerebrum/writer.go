@@ -89,7 +89,7 @@ func (w *Writer) writeBatch(ctx context.Context) error {
 			return err
 		}
 		var jobs []*job
-		jobs, finished = gate.sort(writes)
+		jobs, finished = gate.admitAll(writes)
 		if written, err = w.write(ctx, tx, gate.cutover(tx.Site), jobs); err != nil {
 			return err
 		}

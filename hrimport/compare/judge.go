@@ -121,7 +121,7 @@ func (j *judge) details() {
 
 func (j *judge) ids() {
 	theirs, ours := j.legacy.IDs, j.ours.IDs
-	// The writer never deletes an id, so Cerebrum is right to have one that DFØ has dropped.
+	// The writer keeps an id that DFØ's answer lacks, and a leaver's. The record cannot tell those from one that HR has emptied.
 	keepsIDs := j.Legacy.Kind == legacy.CerebrumDFO
 	switch {
 	case keepsIDs && ours.NationalID == "":

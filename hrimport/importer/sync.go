@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -43,29 +44,39 @@ func (im *Importer) Sync(ctx context.Context, request SyncRequest) (Summary, err
 		return r.summary, gaveUp
 	}
 	// Look-ups that have failed must not keep the other leavers in.
-	if err := r.holdOverflowing(ctx); err != nil {
+	if err := r.settleDeferred(ctx); err != nil {
 		return r.summary, err
 	}
-	unconfirmed, err := r.passDeferred(ctx)
-	if err != nil {
+	if err := cmp.Or(gaveUp, r.whyIncomplete()); err != nil {
 		return r.summary, err
-	}
-	if err := r.lookUpOrLeave(ctx, unconfirmed); err != nil {
-		return r.summary, err
-	}
-	if gaveUp != nil {
-		return r.summary, gaveUp
-	}
-	if r.listingErr != nil && r.summary.Outcomes[Failed] == r.done {
-		return r.summary, r.listingErr
-	}
-	if r.hasGoneBack {
-		return r.summary, errVoidTicket
 	}
 	if err := r.noteFinished(ctx, began); err != nil {
 		return r.summary, err
 	}
 	return r.finish(ctx)
+}
+
+// settleDeferred holds each kind of harm that is over the limit, and lets the rest pass once it is confirmed singly.
+func (r *running) settleDeferred(ctx context.Context) error {
+	if err := r.holdOverflowing(ctx); err != nil {
+		return err
+	}
+	unconfirmed, err := r.passDeferred(ctx)
+	if err != nil {
+		return err
+	}
+	return r.lookUpOrLeave(ctx, unconfirmed)
+}
+
+// whyIncomplete is nil if the sync may count as finished.
+func (r *running) whyIncomplete() error {
+	if r.listingErr != nil && r.summary.Outcomes[Failed] == r.done {
+		return r.listingErr
+	}
+	if r.hasGoneBack {
+		return errVoidTicket
+	}
+	return nil
 }
 
 // commitEveryoneListed returns those who must be looked up singly.

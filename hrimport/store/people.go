@@ -29,16 +29,18 @@ func (q queries) People(ctx context.Context, ids []intermediate.ID) ([]Person, e
 	return q.people(ctx, `id = ANY ($1) ORDER BY id`, pq.Array(ids))
 }
 
+const selectPeople = `SELECT id, record, created_at, changed_at FROM people p`
+
 // ChangingBy returns those whose records show a change on or before a day.
 func (q queries) ChangingBy(ctx context.Context, day calendar.Date, who Who) ([]Person, error) {
 	var c conditions
 	c.add(true, "next_change <= ?", day)
 	who.narrow(&c, "id")
-	return q.peopleBy(ctx, `SELECT id, record, created_at, changed_at FROM people p`+c.where(), c.parameters...)
+	return q.peopleBy(ctx, selectPeople+c.where(), c.parameters...)
 }
 
 func (q queries) people(ctx context.Context, selection string, parameters ...any) ([]Person, error) {
-	return q.peopleBy(ctx, `SELECT id, record, created_at, changed_at FROM people WHERE `+selection, parameters...)
+	return q.peopleBy(ctx, selectPeople+` WHERE `+selection, parameters...)
 }
 
 func (q queries) peopleBy(ctx context.Context, query string, parameters ...any) ([]Person, error) {

@@ -35,6 +35,7 @@ const (
 	pruneAudit = `DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < $1 LIMIT $2)`
 
 	// A sync fetches everyone whom DFØ lists, so an old fetch means that DFØ has forgotten the person too.
+	// Enrolments and answers follow their person.
 	prunePeople = `
 		WITH gone AS MATERIALIZED (
 			SELECT id FROM fetches f
@@ -45,18 +46,15 @@ const (
 			  AND NOT EXISTS (SELECT FROM holds WHERE person = f.id)
 			  AND NOT EXISTS (SELECT FROM cerebrum_queue JOIN enrolments USING (person) WHERE person = f.id)
 			LIMIT $2 FOR UPDATE SKIP LOCKED
-		)` + deleteGone
+		),
+		records AS (DELETE FROM people WHERE id IN (SELECT id FROM gone)),
+		history AS (DELETE FROM versions WHERE person IN (SELECT id FROM gone)),
+		closed AS (DELETE FROM cases WHERE person IN (SELECT id FROM gone)),
+		unqueued AS (DELETE FROM cerebrum_queue WHERE person IN (SELECT id FROM gone)),
+		accepted AS (DELETE FROM acceptances WHERE employee IN (SELECT id FROM gone)),
+		counted AS (DELETE FROM passed_losses WHERE person IN (SELECT id FROM gone))
+		DELETE FROM fetches WHERE id IN (SELECT id FROM gone)`
 )
-
-// deleteGone ends a statement that has defined gone (id). Enrolments and answers follow their person.
-const deleteGone = `,
-	records AS (DELETE FROM people WHERE id IN (SELECT id FROM gone)),
-	history AS (DELETE FROM versions WHERE person IN (SELECT id FROM gone)),
-	closed AS (DELETE FROM cases WHERE person IN (SELECT id FROM gone)),
-	unqueued AS (DELETE FROM cerebrum_queue WHERE person IN (SELECT id FROM gone)),
-	accepted AS (DELETE FROM acceptances WHERE employee IN (SELECT id FROM gone)),
-	counted AS (DELETE FROM passed_losses WHERE person IN (SELECT id FROM gone))
-	DELETE FROM fetches WHERE id IN (SELECT id FROM gone)`
 
 // Prune deletes what is past its time, and returns the number of rows. It spares whatever is parked,
 // pending, planned or held, and each version that has been in force within its time.

@@ -25,7 +25,7 @@ const (
 	casesLock = 0xdf0_0003
 )
 
-// queries has the methods that are a single statement. Both a Store and a Tx have them.
+// queries has the methods that need no transaction. Both a Store and a Tx have them.
 type queries struct {
 	db        sqlx.ExtContext
 	hostClock func() time.Time

@@ -114,11 +114,7 @@ func (s *Store) writes(ctx context.Context, people string, parameters ...any) ([
 			ID: row.ID, Enrolment: row.Enrolment, Source: row.Source, Trail: row.Trail, Holds: holds[row.ID],
 			FetchedAt: row.FetchedAt, IsRefetched: row.Refetched, IsNews: row.News, ticket: row.Ticket,
 		}
-		if row.Record == nil {
-			write.Err = ErrNoRecord
-		} else {
-			write.Record, write.Err = intermediate.Decode(row.Record)
-		}
+		write.Record, write.Err = decodeRecord(row.ID, row.Record)
 		writes[i] = write
 	}
 	return writes, s.attachAnswers(ctx, writes)

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"io"
 
@@ -79,7 +78,10 @@ func eachOnLines(name string, r io.Reader, visit func(string, Message) error) er
 		}
 		return nil
 	})
-	return errors.Join(err, flush())
+	if err != nil {
+		return err
+	}
+	return flush()
 }
 
 // expectsValue reports whether an unfinished body is inside a list, where a line may well begin with an object.

@@ -8,7 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
-// The metrics of one process. Those that describe the database are in package store.
+// The metrics of one process. Those that describe the database are in cmd/dfoimport.
 var (
 	Messages = counter("messages_total", "Messages journaled, by state.",
 		"state", "accepted", "waiting", "ignored", "parked")

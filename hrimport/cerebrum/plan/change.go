@@ -99,7 +99,7 @@ func (s *Site) describeChange(c Change) intermediate.Change {
 
 	words := strings.Fields(category + " " + c.Source + " " + c.Kind + " " + c.Language)
 	described := intermediate.Change{Field: strings.Join(words, " "), Old: c.Old, New: c.New}
-	if c.Kind == NationalID || c.Kind == Passport || c.Kind == "PRIVATEMOBILE" {
+	if c.Kind == NationalID || c.Kind == Passport || c.Kind == intermediate.PrivateMobile {
 		described.Old = intermediate.Mask(c.Old)
 		described.New = intermediate.Mask(c.New)
 	}

@@ -116,17 +116,17 @@ func (p Planner) activeTarget(e Employee, person *Person, unexplained []Affiliat
 	record := e.Record
 	wanted := p.leaverTarget(person)
 	maps.Copy(wanted.values, values{
-		birthDateSlot:                  cmp.Or(record.BirthDate, person.BirthDate).String(),
-		genderSlot:                     string(record.Gender),
-		nameSlot(FirstName):            record.FirstName,
-		nameSlot(LastName):             record.LastName,
-		titleSlot(WorkTitle, "nb"):     record.Titles.Work.NB,
-		titleSlot(WorkTitle, "en"):     record.Titles.Work.EN,
-		titleSlot(PersonalTitle, "nb"): record.Titles.Personal.NB,
-		titleSlot(PersonalTitle, "en"): record.Titles.Personal.EN,
-		phoneSlot("PHONE"):             record.Contacts.Phone,
-		phoneSlot("MOBILE"):            record.Contacts.Mobile,
-		phoneSlot("PRIVATEMOBILE"):     record.Contacts.PrivateMobile,
+		birthDateSlot:                         cmp.Or(record.BirthDate, person.BirthDate).String(),
+		genderSlot:                            string(record.Gender),
+		nameSlot(FirstName):                   record.FirstName,
+		nameSlot(LastName):                    record.LastName,
+		titleSlot(WorkTitle, "nb"):            record.Titles.Work.NB,
+		titleSlot(WorkTitle, "en"):            record.Titles.Work.EN,
+		titleSlot(PersonalTitle, "nb"):        record.Titles.Personal.NB,
+		titleSlot(PersonalTitle, "en"):        record.Titles.Personal.EN,
+		phoneSlot(intermediate.Phone):         record.Contacts.Phone,
+		phoneSlot(intermediate.Mobile):        record.Contacts.Mobile,
+		phoneSlot(intermediate.PrivateMobile): record.Contacts.PrivateMobile,
 	})
 	p.reserve(wanted, record)
 	cases := p.lead(wanted, record, person)

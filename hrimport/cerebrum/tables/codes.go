@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dfoimport/hrimport/cerebrum/plan"
+	"dfoimport/intermediate"
 	"dfoimport/internal/postgres"
 )
 
@@ -98,7 +99,7 @@ func (t *Tx) requireCodes() error {
 		nameVariants: {plan.FirstName, plan.LastName, plan.FullName},
 		titleKinds:   {plan.WorkTitle, plan.PersonalTitle},
 		languages:    {"nb", "en"},
-		contactTypes: {"PHONE", "MOBILE", "PRIVATEMOBILE"},
+		contactTypes: {intermediate.Phone, intermediate.Mobile, intermediate.PrivateMobile},
 		genders:      {"M", "F", "X"},
 		groupTypes:   {internalGroup, affiliationGroup},
 		visibilities: {"A", "I"},

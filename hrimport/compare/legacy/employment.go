@@ -116,39 +116,54 @@ func readPeriod(e element, unitField string) (a intermediate.Affiliation, ok boo
 	return a.During(start, end.AsEnd(), Window), startOK && endOK && isStedkode
 }
 
+// The old importer dropped an employment in one of these positions.
+var droppedPositions = []string{"99999999", "30010895"}
+
 func readEmployment(e element) (job employment, ok bool) {
 	job = employment{element: e, percentage: -1}
 	job.Affiliation, ok = readPeriod(e, "Orgenhet")
-	job.Type, job.Main = intermediate.Employed, e[0].name == "Hovedstilling"
+	job.Type = intermediate.Employed
+	job.Main = e[0].name == "Hovedstilling"
 	for field := range e.all("") {
-		text := field[0].text
-		var err error
-		switch name := field[0].name; {
-		case name == "Tittel":
-			ok = ok && field.count("Navn") > 0
-		case text == "":
-		case name == "Status":
-			ok = ok && text == "Aktiv"
-		case name == "Stillingsnummer":
-			ok = ok && text != "99999999" && text != "30010895"
-		case name == "Stillingsprosent":
-			job.percentage, err = strconv.ParseFloat(text, 64)
-		case name == "MEGType", name == "MUGType":
-			_, err = strconv.Atoi(text)
-		case name == "SKO":
-			var code int
-			code, err = strconv.Atoi(text[:min(4, len(text))])
-			ok, job.code = ok && code != 0, cmp.Or(job.code, code)
-		case name == "Stilling" && job.code == 0:
-			job.code, _ = strconv.Atoi(strings.Fields(text)[0])
-		}
-		ok = ok && err == nil
+		isUsable := job.read(field)
+		ok = ok && isUsable
 	}
-	switch category := e.text("AdmForsk"); {
-	case category == "Vit", category != "T/A" && slices.Contains(academicCodes, job.code):
-		job.Status = "vitenskapelig"
-	case category == "T/A", job.code != 0:
-		job.Status = "tekadm"
-	}
+	job.Status = statusOf(e.text("AdmForsk"), job.code)
 	return job, ok
+}
+
+// read takes in one field, and reports whether the old importer would keep an employment that has it.
+func (job *employment) read(field element) bool {
+	text := field[0].text
+	var err error
+	switch name := field[0].name; {
+	case name == "Tittel":
+		return field.count("Navn") > 0
+	case text == "":
+	case name == "Status":
+		return text == "Aktiv"
+	case name == "Stillingsnummer":
+		return !slices.Contains(droppedPositions, text)
+	case name == "Stillingsprosent":
+		job.percentage, err = strconv.ParseFloat(text, 64)
+	case name == "MEGType", name == "MUGType":
+		_, err = strconv.Atoi(text)
+	case name == "SKO":
+		code, _ := strconv.Atoi(text[:min(4, len(text))]) // It is 0 if it cannot be read.
+		job.code = cmp.Or(job.code, code)
+		return code != 0
+	case name == "Stilling" && job.code == 0:
+		job.code, _ = strconv.Atoi(strings.Fields(text)[0])
+	}
+	return err == nil
+}
+
+func statusOf(category string, code int) string {
+	switch {
+	case category == "Vit", category != "T/A" && slices.Contains(academicCodes, code):
+		return "vitenskapelig"
+	case category == "T/A", code != 0:
+		return "tekadm"
+	}
+	return ""
 }

@@ -109,11 +109,11 @@ func (d Dropped) IsPrivate() bool { return strings.HasPrefix(d.Field, "PRIV") }
 func (p *Person) AddContact(kind, value string) {
 	var field *string
 	switch kind {
-	case "PHONE":
+	case intermediate.Phone:
 		field = &p.Contacts.Phone
-	case "MOBILE":
+	case intermediate.Mobile:
 		field = &p.Contacts.Mobile
-	case "PRIVATEMOBILE":
+	case intermediate.PrivateMobile:
 		field = &p.Contacts.PrivateMobile
 	}
 	if field == nil || *field != "" {

@@ -12,9 +12,9 @@ import (
 )
 
 var contactTypes = map[string]string{
-	"Arbeidstelefon 1": "PHONE", "Arbeidstelefon 2": "PHONE", "Arbeidstelefon 3": "PHONE",
+	"Arbeidstelefon 1": intermediate.Phone, "Arbeidstelefon 2": intermediate.Phone, "Arbeidstelefon 3": intermediate.Phone,
 	"Faks arbeid": "FAX", "Telefaks midlertidig arbeidssted": "FAX",
-	"Mobilnummer, jobb": "MOBILE", "Mobilnummer, privat": "PRIVATEMOBILE", "Privat mobil synlig på web": "PRIVMOBVISIBLE",
+	"Mobilnummer, jobb": intermediate.Mobile, "Mobilnummer, privat": intermediate.PrivateMobile, "Privat mobil synlig på web": "PRIVMOBVISIBLE",
 }
 
 // readPerson does what the legacy import did with one sap2bas_pers, but returns those that it skipped too.
@@ -79,7 +79,8 @@ func (p *Person) readIdentity(e element) {
 			continue
 		}
 		incomplete := id.text("Land") == "" || id.text("Verdi") == ""
-		if p.skipIf(incomplete, "a passport lacks its country or number"); !incomplete {
+		p.skipIf(incomplete, "a passport lacks its country or number")
+		if !incomplete {
 			p.IDs.Passport = id.text("Land") + "-" + id.text("Verdi")
 		}
 	}
