@@ -66,26 +66,28 @@ func (q queries) AuditLog(ctx context.Context, filter AuditFilter) ([]AuditEntry
 
 	concerned := conditions{parameters: operations.parameters}
 	filter.narrow(&concerned, "employee")
-	employees := `SELECT employee FROM unnest(a.employees) AS employee
-		LEFT JOIN LATERAL (SELECT units, ever_units FROM people WHERE id = employee LIMIT 1) p ON true` + concerned.where()
+	concerned.add(len(filter.IDs) > 0, "employees && ?", pq.Array(filter.IDs))
+	onlyIfAny := ""
 	if len(concerned.clauses) > 0 {
-		operations.clauses = append(operations.clauses, "EXISTS ("+employees+")")
+		onlyIfAny = ` WHERE numbers IS NOT NULL`
 	}
+	concerned.clauses = append(concerned.clauses, "a.operation = found.operation")
 
 	type row struct {
 		AuditEntry
 		Numbers pq.Int64Array
 	}
 	rows, err := list[row](ctx, q, "search the audit log", `
-		SELECT found.*, ARRAY(
-			SELECT DISTINCT employee FROM (
-				SELECT employee FROM audit a, LATERAL (`+employees+`) e WHERE a.operation = found.operation`+limitClause(filter.Sample)+`
-			) sample ORDER BY 1
-		) AS numbers
-		FROM (
+		SELECT found.*, numbers FROM (
 			SELECT DISTINCT ON (operation) operation, at, real_user, acting_as, action, detail, why
-			FROM audit a`+operations.where()+` ORDER BY operation DESC, id`+limitClause(filter.Limit)+`
-		) found ORDER BY operation DESC`, concerned.parameters...)
+			FROM audit`+operations.where()+` ORDER BY operation DESC, id
+		) found, LATERAL (
+			SELECT array_agg(DISTINCT employee ORDER BY employee) AS numbers FROM (
+				SELECT employee FROM audit a CROSS JOIN unnest(employees) AS employee
+				LEFT JOIN LATERAL (SELECT units, ever_units FROM people WHERE id = employee LIMIT 1) p ON true`+
+		concerned.where()+limitClause(filter.Sample)+`
+			) sample
+		) concerned`+onlyIfAny+` ORDER BY operation DESC`+limitClause(filter.Limit), concerned.parameters...)
 	entries := make([]AuditEntry, len(rows))
 	for i, row := range rows {
 		entries[i] = row.AuditEntry
