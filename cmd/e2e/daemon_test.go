@@ -171,7 +171,7 @@ func TestTheExampleConfigurationsAreValid(t *testing.T) {
 	Check(t, os.CopyFS(dir, os.DirFS("../../deploy")))
 	for _, name := range []string{"dfoimport.yaml", "compose.yaml"} {
 		// Every setting that is commented out is switched on. Only the secrets, which do not exist here, may be missed.
-		text := regexp.MustCompile(`(?m)^( *)#( *\w+:)`).ReplaceAllString(string(Must(os.ReadFile(filepath.Join(dir, name)))(t)), "$1$2")
+		text := regexp.MustCompile(`(?m)^( *)#( *[\w@.]+:)`).ReplaceAllString(string(Must(os.ReadFile(filepath.Join(dir, name)))(t)), "$1$2")
 		text = regexp.MustCompile(`(?m)^database: .*`).ReplaceAllString(strings.ReplaceAll(text, "profile/", "profiles/university/"), "database: ''")
 		output, _ := exec.Command(binary, "run", "--config", WriteFile(t, dir, name, text)).CombinedOutput()
 		Contains(t, string(output), "database: is required")
