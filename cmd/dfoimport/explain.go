@@ -11,6 +11,7 @@ import (
 	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
 	"dfoimport/internal/calendar"
+	"dfoimport/internal/words"
 )
 
 const (
@@ -70,7 +71,7 @@ func (a *app) findAtMost(ctx context.Context, wanted int, who []string, asJSON b
 var matchTable = table[ops.Match]{
 	header: []string{"ID", "NAME", "BORN", "ACTIVE"},
 	cells: func(m ops.Match) []string {
-		return []string{m.ID.String(), m.Name, m.BirthDate.String(), yesNo(m.Active)}
+		return []string{m.ID.String(), m.Name, m.BirthDate.String(), words.YesNo(m.Active)}
 	},
 }
 
@@ -131,7 +132,7 @@ func writeRecordSections(out io.Writer, record *intermediate.Record) {
 		{"National id", orDash(record.IDs.NationalID)},
 		{"Passport", orDash(record.IDs.Passport)},
 		{"Title", orDash(record.Titles.Work.String())},
-		{"Reserved", yesNo(record.Reserved)},
+		{"Reserved", words.YesNo(record.Reserved)},
 	})
 	problemTable.writeSection(out, "Problems", record.Problems)
 }
@@ -175,7 +176,7 @@ var affiliationTable = table[intermediate.Affiliation]{
 	header: []string{"AFFILIATION", "POSITION", "WITH GRACE", "ACTIVE", "NOTE"},
 	cells: func(a intermediate.Affiliation) []string {
 		period := intermediate.Period(a.ActiveFrom, a.ActiveThrough)
-		return []string{a.String(), a.Position.String(), period, yesNo(a.Active), a.Remark()}
+		return []string{a.String(), a.Position.String(), period, words.YesNo(a.Active), a.Remark()}
 	},
 }
 

@@ -91,13 +91,6 @@ func clockOrNever(t *time.Time) string {
 
 func orDash(text string) string { return cmp.Or(text, "-") }
 
-func yesNo(value bool) string {
-	if value {
-		return "yes"
-	}
-	return "no"
-}
-
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // progress returns what reports how far a long command has come: every second on a terminal, else every ten.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -35,9 +34,14 @@ message only says whom to fetch. A dry run fetches at once, and prints what woul
 	queue := command.Flags().String("queue", "", "the messages that are in the queue with this `NAME`")
 	printer := a.runFlags(command, showChanged)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		given := slices.DeleteFunc([]bool{!reflect.ValueOf(filter).IsZero(), len(args) > 0, *queue != ""},
-			func(isGiven bool) bool { return !isGiven })
-		if len(given) != 1 {
+		hasFilter := !reflect.ValueOf(filter).IsZero()
+		sources := 0
+		for _, isGiven := range []bool{hasFilter, len(args) > 0, *queue != ""} {
+			if isGiven {
+				sources++
+			}
+		}
+		if sources != 1 {
 			return usagef("give either a file, --queue, or flags that select messages: " +
 				"--id, --since, --until, --parked, --state, --error or --message")
 		}

@@ -66,7 +66,7 @@ func New(options Options) *Console {
 	return c
 }
 
-// handler is what one route does. If it returns an error, it has written nothing.
+// handler is what one route does. Its error is shown as a page, or cuts short a download that has begun.
 type handler func(*visit) error
 
 // routes are those that need a sign-in.
@@ -143,9 +143,12 @@ func (c *Console) isSecure() bool { return strings.HasPrefix(c.URL, "https:") }
 // guarded lets only those through who are signed in.
 func (c *Console) guarded(handle handler) http.Handler {
 	return c.open(func(v *visit) error {
-		if v.token = v.cookie(sessionCookie); !c.sessions.resume(v.token, &v.actor) {
+		v.token = v.cookie(sessionCookie)
+		actor, isSignedIn := c.sessions.resume(v.token)
+		if !isSignedIn {
 			return v.askToSignIn()
 		}
+		v.actor = actor
 		return handle(v)
 	})
 }

@@ -53,17 +53,16 @@ func (s *sessions) begin(actor ops.Actor) string {
 	return token
 }
 
-// resume reports whether a token is that of a live session, and if so sets whose it is.
-func (s *sessions) resume(token string, actor *ops.Actor) bool {
+// resume returns whose session a token is, if that is still live.
+func (s *sessions) resume(token string) (actor ops.Actor, isLive bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	found := s.byToken[token]
 	if found == nil || found.hasExpired(s.now()) {
-		return false
+		return ops.Actor{}, false
 	}
 	found.usedAt = s.now()
-	*actor = found.actor
-	return true
+	return found.actor, true
 }
 
 func (s *sessions) end(token string) {

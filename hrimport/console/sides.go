@@ -5,6 +5,7 @@ import (
 
 	"dfoimport/hrimport/ops"
 	"dfoimport/intermediate"
+	"dfoimport/internal/words"
 )
 
 // sideRow is one field, as DFØ, we and Cerebrum have it.
@@ -44,8 +45,8 @@ var sideFields = []struct {
 	cerebrum: func(p *ops.CerebrumPerson) []string { return p.Phones },
 }, {
 	name:     "Reserved",
-	record:   func(r *intermediate.Record) []string { return stated(yesNo(r.Reserved)) },
-	cerebrum: func(p *ops.CerebrumPerson) []string { return stated(yesNo(p.Reserved)) },
+	record:   func(r *intermediate.Record) []string { return stated(words.YesNo(r.Reserved)) },
+	cerebrum: func(p *ops.CerebrumPerson) []string { return stated(words.YesNo(p.Reserved)) },
 }, {
 	name:     "Active affiliations",
 	record:   activeIn,
@@ -74,13 +75,6 @@ func stated(value string) []string {
 		return nil
 	}
 	return []string{value}
-}
-
-func yesNo(is bool) string {
-	if is {
-		return "yes"
-	}
-	return "no"
 }
 
 func activeIn(record *intermediate.Record) []string {

@@ -278,7 +278,8 @@ func (s *Service) CloseCases(ctx context.Context, actor Actor, request CaseReque
 		return nil, err
 	}
 	closesByItself := func(open OpenCase) bool { return !open.IsClosedByHand }
-	if closable := slices.DeleteFunc(slices.Clone(cases), closesByItself); len(request.Filter.Names) == 0 && len(closable) > 0 {
+	closable := slices.DeleteFunc(slices.Clone(cases), closesByItself)
+	if len(request.Filter.Names) == 0 && len(closable) > 0 {
 		cases = closable
 	}
 	for _, open := range cases {

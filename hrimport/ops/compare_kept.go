@@ -129,7 +129,11 @@ func (s *Service) LatestReport(ctx context.Context, actor Actor, units []string)
 		return KeptReport{}, notFound("no comparison from the last 30 days covers this").Then(hrimport.Compare.Action())
 	}
 	latest := kept[0]
-	if err := s.applyAcceptances(ctx, kept); err != nil {
+	today, err := s.today(ctx)
+	if err != nil {
+		return KeptReport{}, err
+	}
+	if err := s.applyAcceptances(ctx, kept, today); err != nil {
 		return KeptReport{}, err
 	}
 	report := latest.Report(units)
@@ -139,16 +143,15 @@ func (s *Service) LatestReport(ctx context.Context, actor Actor, units []string)
 	return KeptReport{Report: report, Number: latest.id, RanAt: latest.ranAt}, err
 }
 
-func (s *Service) applyAcceptances(ctx context.Context, kept []keptResult) error {
+func (s *Service) applyAcceptances(ctx context.Context, kept []keptResult, today calendar.Date) error {
 	acceptances, err := s.Store.Acceptances(ctx, nil)
 	if err != nil {
 		return err
 	}
-	today, err := s.today(ctx)
 	for _, result := range kept {
 		result.Accept(acceptances, today)
 	}
-	return err
+	return nil
 }
 
 // LastComparison is what the newest comparison with the legacy import says of a unit, with today's acceptances.
@@ -178,11 +181,11 @@ func (s *Service) lastComparisons(ctx context.Context, kinds, units []string) ([
 	if err != nil {
 		return nil, err
 	}
-	if err := s.applyAcceptances(ctx, kept); err != nil {
-		return nil, err
-	}
 	today, err := s.today(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.applyAcceptances(ctx, kept, today); err != nil {
 		return nil, err
 	}
 

@@ -41,3 +41,11 @@ func Some(texts []string, limit int) string {
 	}
 	return fmt.Sprintf("%s, and %d more", strings.Join(texts[:limit], ", "), len(texts)-limit)
 }
+
+// YesNo words a truth value.
+func YesNo(is bool) string {
+	if is {
+		return "yes"
+	}
+	return "no"
+}
